@@ -1,0 +1,37 @@
+"""Array types and the small operations that every method shares."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+
+def sigmoid(logits: Floats) -> Floats:
+    # NumPy vectorises tanh, and unlike exp it cannot overflow.
+    result: Floats = np.tanh(logits * np.float32(0.5))
+    result *= 0.5
+    result += 0.5
+    return result
+
+
+def logit(probabilities: Floats) -> Floats:
+    clipped = np.clip(probabilities, 1e-6, 1 - 1e-6)
+    return np.log(clipped / (1 - clipped)).astype(np.float32)
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    """Scale each row to length one; a row of zeros stays as it is."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return (vectors / np.maximum(lengths, 1e-12)).astype(np.float32, copy=False)
+
+
+def top(scores: Floats, count: int) -> Ints:
+    """Indices of the `count` highest scores along the last axis, best first."""
+    count = min(count, scores.shape[-1])
+    if count == 0:
+        return np.empty((*scores.shape[:-1], 0), np.int64)
+    chosen = np.sort(np.argpartition(-scores, count - 1, axis=-1)[..., :count], axis=-1)
+    order = np.argsort(-np.take_along_axis(scores, chosen, -1), axis=-1, kind="stable")
+    return np.take_along_axis(chosen, order, -1)

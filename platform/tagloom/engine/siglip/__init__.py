@@ -1,0 +1,1 @@
+"""The SigLIP image and text encoder, on ONNX Runtime."""
