@@ -68,7 +68,7 @@ def learn_weights(
     prior = PRIOR / len(chosen)
 
     def objective(log_change: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        weights = np.exp(log_change) * default
+        weights = default.astype(np.float64) * np.exp(log_change)
         loss, gradient = likelihood.loss(weights)
         penalty = prior / 2 * float(log_change @ log_change)
         return loss + penalty, gradient * weights + prior * log_change
