@@ -10,7 +10,7 @@ from tagloom.engine.labels import Labels
 from tagloom.engine.neighbours import Progress, between, silent
 from tagloom.engine.preannotations import Preannotations
 from tagloom.engine.tagprop.metric import NEIGHBOURS, find_neighbours, learn_weights
-from tagloom.engine.tagprop.propagation import Propagation
+from tagloom.engine.tagprop.propagation import Carried, Propagation
 from tagloom.engine.tagprop.spaces import base_spaces
 
 
@@ -34,5 +34,5 @@ def preannotate(
     neighbours = find_neighbours(
         spaces, weights, labelled_rows, NEIGHBOURS, between(progress, 0.2, 0.8)
     )
-    model = Propagation.fit(neighbours, labelled_rows, labels, labels.positives(), seed)
+    model = Propagation.fit(neighbours, labelled_rows, labels, Carried(labels.positives()), seed)
     return model.table(keep, between(progress, 0.9, 1))

@@ -19,11 +19,35 @@ EXPLAINING_NEIGHBOURS = 8
 
 
 @dataclass(frozen=True)
+class Carried:
+    """What each labelled image passes on, as sparse (labelled images, tags) matrices.
+
+    Where a row was shaped by other images' labels, an image would get its own labels back. So the
+    one at position i is shown `without_fold[i % folds]`, which was made without them.
+    """
+
+    matrix: csr_array
+    without_fold: tuple[csr_array, ...] = ()
+
+    def votes(self, neighbours: Neighbours, labels: Labels, own: Ints) -> tuple[Floats, Bools]:
+        """The votes for the images at positions `own`, or -1, and whether any other has the tag."""
+        voted = np.empty((len(own), labels.tags), np.float32)
+        supported = np.empty(voted.shape, np.bool_)
+        folds = len(self.without_fold)
+        shown = np.where(own >= 0, own % max(folds, 1), folds)
+        for number, matrix in enumerate([*self.without_fold, self.matrix]):
+            rows = np.flatnonzero(shown == number)
+            voted[rows] = votes(neighbours.of_images(rows), labels, matrix)
+            supported[rows] = _supported(matrix, own[rows])
+        return voted, supported
+
+
+@dataclass(frozen=True)
 class Propagation:
     neighbours: Neighbours  # of every image, among the labelled ones
     labelled_rows: Ints
     labels: Labels
-    carried: csr_array  # (labelled images, tags): what each passes on
+    carried: Carried
     sigmoids: Sigmoids
     boost: RarityBoost
 
@@ -33,15 +57,16 @@ class Propagation:
         neighbours: Neighbours,
         labelled_rows: Ints,
         labels: Labels,
-        carried: csr_array,
+        carried: Carried,
         seed: int,
     ) -> Self:
         """Fit the sigmoids and the boost to a sample of the labelled images."""
         chosen = sample(labels.images, FITTING_IMAGES, seed)
         own = labels.of_images(chosen)
         truth = own.positives().toarray() > 0
-        voted = votes(neighbours.of_images(labelled_rows[chosen]), labels, carried)
-        supported = _supported(carried, chosen)
+        voted, supported = carried.votes(
+            neighbours.of_images(labelled_rows[chosen]), labels, chosen
+        )
         sigmoids = Sigmoids.fit(voted, truth, observed(own) & supported)
         probabilities = sigmoids.probabilities(voted) * supported
         boost = RarityBoost.choose(probabilities, rarity(labels.positive_counts()), truth)
@@ -50,8 +75,8 @@ class Propagation:
     def predict(self, rows: Ints | slice) -> tuple[Floats, Floats]:
         """Probabilities and scores, both (rows, tags)."""
         own = positions(self.labelled_rows, len(self.neighbours.index))[rows]
-        voted = votes(self.neighbours.of_images(rows), self.labels, self.carried)
-        probabilities = self.sigmoids.probabilities(voted) * _supported(self.carried, own)
+        voted, supported = self.carried.votes(self.neighbours.of_images(rows), self.labels, own)
+        probabilities = self.sigmoids.probabilities(voted) * supported
         scores = self.boost.scores(probabilities, rarity(self.labels.positive_counts()))
         return probabilities, scores
 

@@ -21,7 +21,7 @@ SMALLEST_VOTE = 1e-3
 # With no evidence, (α, β, γ) are such that the probability is close to the vote.
 DEFAULT = np.array([2.5, -0.5, 0.9])
 SHARED_PRECISION = np.array([1.0, 1.0, 4.0])
-TAG_PRECISION = np.array([1.0, 4.0, 20.0])
+TAG_PRECISION = np.array([0.5, 1.5, 8.0])
 NEWTON_STEPS = 12
 
 

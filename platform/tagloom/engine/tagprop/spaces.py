@@ -12,6 +12,8 @@ CENTRING_IMAGES = 20
 # Where the principal components are cut into bands.
 BAND_EDGES = (8, 32, 128)
 AXIS_IMAGES = 5000
+# The blocks share this many components; their finest ones cost time and add nothing.
+DIMENSIONS = 2048
 # Before any learning, a neighbour's weight is exp(SHARPNESS · the mean cosine of the blocks).
 SHARPNESS = 12.0
 
@@ -38,15 +40,20 @@ def centred(block: Floats) -> Floats:
     return unit_rows(vectors)
 
 
-def bands(vectors: Floats, seed: int) -> list[Floats]:
-    """Split vectors along their principal axes, from the broadest variation to the finest.
+def principal_axes(vectors: Floats, count: int, seed: int) -> Floats:
+    """(dimensions, at most `count`), from the broadest variation to the finest."""
+    some = vectors[sample(len(vectors), AXIS_IMAGES, seed)]
+    return np.linalg.eigh(some.T @ some).eigenvectors[:, ::-1][:, :count].astype(np.float32)
+
+
+def bands(vectors: Floats, dimensions: int, seed: int) -> list[Floats]:
+    """Split vectors along their principal axes.
 
     The bands' dot products add up to that of the whole, so equal weights change nothing, and
     learned weights whiten the features as far as the tags reward it.
     """
-    some = vectors[sample(len(vectors), AXIS_IMAGES, seed)]
-    axes = np.linalg.eigh(some.T @ some).eigenvectors[:, ::-1].astype(np.float32)
-    edges = [edge for edge in BAND_EDGES if edge < vectors.shape[1]]
+    axes = principal_axes(vectors, dimensions, seed)
+    edges = [edge for edge in BAND_EDGES if edge < axes.shape[1]]
     return [vectors @ np.ascontiguousarray(band) for band in np.split(axes, edges, axis=1)]
 
 
@@ -55,5 +62,5 @@ def base_spaces(blocks: Sequence[Floats], labelled_rows: Ints, seed: int) -> lis
     return [
         Space(band, band[labelled_rows], SHARPNESS / len(blocks))
         for block in blocks
-        for band in bands(centred(block), seed)
+        for band in bands(centred(block), DIMENSIONS // len(blocks), seed)
     ]
