@@ -25,7 +25,7 @@ def describe(image: Image.Image) -> Floats:
     channels: list[Floats] = [
         grid_means(frequency_tuned_saliency(lab)[None], GRID),
         grid_means(np.moveaxis(lab / COLOUR_UNITS, -1, 0), GRID),
-        1.5 * np.log1p(grid_means(slopes, GRID)),
+        np.log1p(grid_means(slopes, GRID)) * np.float32(1.5),
     ]
     return np.concatenate(channels, dtype=np.float32).ravel()
 

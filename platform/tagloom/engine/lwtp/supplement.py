@@ -8,7 +8,7 @@ from tagloom.engine.labels import NO, Labels
 
 SHARPNESS = 20.0
 # "None of these" takes part in the vote like a reference image of this cosine.
-UNRELATED = 0.5
+UNRELATED = 0.4
 SMALLEST_HINT = 0.05
 
 
