@@ -5,6 +5,7 @@ import string
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from timeit import repeat
 from typing import Any
 
@@ -18,7 +19,6 @@ from sentencepiece import SentencePieceProcessor
 from tagloom.engine.arrays import Floats, unit_rows
 from tagloom.engine.siglip.graph import Tower, text_graph, vision_graph
 
-FILES = ("config.json", "model.safetensors", "spiece.model")
 CPU = ("CPUExecutionProvider",)
 
 # A published config leaves out whatever equals the architecture's default.
@@ -43,6 +43,7 @@ class Siglip:
         if quantised is None:
             quantised = self.providers == CPU and integers_are_faster()
         self.quantised = quantised
+        self.building = Lock()
 
     @property
     def side(self) -> int:
@@ -67,7 +68,9 @@ class Siglip:
         resized = picture.resize((self.side, self.side), Image.Resampling.BICUBIC)
         pixels = np.asarray(resized, np.float32) / 127.5 - 1
         patches = pixels.reshape(across, patch, across, patch, 3).transpose(0, 2, 4, 1, 3)
-        return _run(self.vision, patches.reshape(1, across**2, -1))
+        with self.building:
+            session = self.vision
+        return _run(session, patches.reshape(1, across**2, -1))
 
     def encode_text(self, text: str) -> Floats:
         length = self.text.get_inputs()[0].shape[1]

@@ -1,0 +1,67 @@
+import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+
+    initial = True
+
+    dependencies = [
+        ('galleries', '0001_initial'),
+        ('projects', '0001_initial'),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name='Submission',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('surplus', models.BooleanField(default=False)),
+                ('shown', models.JSONField(default=dict)),
+                ('active_ms', models.PositiveIntegerField(default=0)),
+                ('newest_tag_id', models.BigIntegerField()),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('image', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='submissions', to='galleries.image')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='submissions', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Answer',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('value', models.BooleanField(null=True)),
+                ('source', models.CharField(choices=[('rbm', 'Rbm'), ('local', 'Local'), ('frequency', 'Frequency'), ('accepted', 'Accepted'), ('typed', 'Typed'), ('copied', 'Copied'), ('changed', 'Changed'), ('api', 'Api'), ('imported', 'Imported')], max_length=10)),
+                ('message_id', models.UUIDField(null=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('image', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='answers', to='galleries.image')),
+                ('tag', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='answers', to='projects.tag')),
+                ('user', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('submission', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='answers', to='annotations.submission')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='ResultingTag',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('present', models.BooleanField()),
+                ('image', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='results', to='galleries.image')),
+                ('tag', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='results', to='projects.tag')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['tag', 'present', 'image'], name='annotations_tag_id_1fa251_idx')],
+                'constraints': [models.UniqueConstraint(fields=('image', 'tag'), name='one_result_a_tag')],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name='submission',
+            constraint=models.UniqueConstraint(fields=('image', 'user'), name='one_submission_each'),
+        ),
+        migrations.AddIndex(
+            model_name='answer',
+            index=models.Index(fields=['image', 'user'], name='annotations_image_i_b8bd88_idx'),
+        ),
+    ]

@@ -1,0 +1,66 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from rest_framework import serializers
+
+from tagloom.annotations.drafts import TagValues
+from tagloom.annotations.models import Source
+from tagloom.projects.vocabulary import MAX_TAGS, Vocabulary, name_key
+
+MAX_ACTIVE_MS = 24 * 3600 * 1000
+
+
+class TagNames(serializers.Field):  # type: ignore[type-arg]
+    """A list of names. Much cheaper than a ListField, which validates each through a field."""
+
+    def to_internal_value(self, data: Any) -> list[str]:
+        if not isinstance(data, list) or not all(isinstance(name, str) for name in data):
+            raise serializers.ValidationError("Expected a list of tag names.")
+        if len(data) > MAX_TAGS:
+            raise serializers.ValidationError(f"Expected at most {MAX_TAGS:,} names.")
+        return data
+
+
+class ShownTags(serializers.Field):  # type: ignore[type-arg]
+    """A list of names, or of suggestions as they were received. Read as each name's source."""
+
+    def to_internal_value(self, data: Any) -> dict[str, str]:
+        sources, shown = set(Source.values), {}
+        for item in data if isinstance(data, list) else [None]:
+            match item:
+                case str(name):
+                    shown[name] = Source.API.value
+                case {"tag": str(name), "source": str(source)} if source in sources:
+                    shown[name] = source
+                case _:
+                    raise serializers.ValidationError(
+                        "Expected a list of tag names, or of objects with a tag and its source."
+                    )
+        return shown
+
+
+class Answers(serializers.Serializer[Any]):
+    positive = TagNames(default=list)
+    negative = TagNames(default=list)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        # A misspelt `positive` must not pass for an image without tags.
+        if unknown := sorted(self.initial_data.keys() - self.fields.keys()):
+            raise serializers.ValidationError({unknown[0]: "This call has no such field."})
+        check_consistent(attrs["positive"], attrs["negative"])
+        return attrs
+
+
+def check_consistent(positive: Iterable[str], negative: Iterable[str]) -> None:
+    refused = set(map(name_key, negative))
+    for name in positive:
+        if name_key(name) in refused:
+            raise ValidationError(f"“{name}” is both positive and negative.")
+
+
+def tag_values(
+    vocabulary: Vocabulary, positive: Iterable[str], negative: Iterable[str]
+) -> TagValues:
+    values = {vocabulary.id_of(name): True for name in positive}
+    return values | {vocabulary.id_of(name): False for name in negative}

@@ -1,0 +1,1 @@
+"""Who gets which image next, and whose submission counts."""

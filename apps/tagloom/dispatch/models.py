@@ -1,0 +1,51 @@
+from django.db import models
+
+from tagloom.galleries.models import Gallery, Image
+from tagloom.projects.models import Project
+from tagloom.users.models import User
+
+
+class Lease(models.Model):
+    """Keeps an image's place for one person."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    image = models.OneToOneField(Image, models.CASCADE, related_name="lease")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "expires_at"])]
+
+    def __str__(self) -> str:
+        return f"lease of image {self.image_id}"
+
+
+class Skip(models.Model):
+    """This image is not to be handed to this person again."""
+
+    image = models.ForeignKey(Image, models.CASCADE, related_name="skips", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["image", "user"], name="one_skip_each")]
+
+    def __str__(self) -> str:
+        return f"skip of image {self.image_id}"
+
+
+class Run(models.Model):
+    """The stretch of a gallery that a person is working through. Others start elsewhere."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="+", db_index=False)
+    start = models.PositiveIntegerField()
+    started_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_run_each")]
+        indexes = [models.Index(fields=["gallery", "start"])]
+
+    def __str__(self) -> str:
+        return f"run {self.pk}"

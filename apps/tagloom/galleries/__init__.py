@@ -1,0 +1,1 @@
+"""Galleries, images and their renditions."""

@@ -1,0 +1,1 @@
+"""Background work on django-q2: state, progress and attempts."""

@@ -1,0 +1,1 @@
+"""Projects, their members and vocabulary, and the policy on who may do what."""

@@ -1,0 +1,5 @@
+from django.urls import path
+
+from tagloom.projects import views
+
+urlpatterns = [path("join/<str:secret>/", views.join, name="join")]

@@ -1,0 +1,1 @@
+"""Features, trained models, live suggestions and pre-annotations."""

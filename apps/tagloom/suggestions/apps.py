@@ -1,0 +1,8 @@
+from django.apps import AppConfig
+
+
+class SuggestionsConfig(AppConfig):
+    name = "tagloom.suggestions"
+
+    def ready(self) -> None:
+        from tagloom.suggestions import triggers  # noqa: F401  (registers jobs and receivers)

@@ -1,0 +1,76 @@
+"""Publish trained models, and keep each project's current ones in memory."""
+
+import hashlib
+import logging
+from typing import Any, TypeVar, cast
+from uuid import uuid4
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+
+from tagloom.engine import files
+from tagloom.projects.caches import RevisionCache
+from tagloom.projects.models import Revision
+from tagloom.suggestions.models import TrainedModel
+
+logger = logging.getLogger(__name__)
+
+Model = TypeVar("Model")
+Loaded = tuple[TrainedModel, Any] | tuple[None, None]
+
+KEEP = 2  # the one before the newest stands in if that is damaged
+
+_loaded = RevisionCache[Loaded](size=32)
+
+
+def publish(project_id: int, method: str, model: object, inputs: str) -> None:
+    content = files.dumps(model)
+    name = f"models/{project_id}/{method}-{uuid4().hex}.safetensors"
+    default_storage.save(name, ContentFile(content))
+    with transaction.atomic():
+        Revision.lock(project_id).advance("training")
+        TrainedModel.objects.create(
+            project_id=project_id,
+            method=method,
+            file_name=name,
+            digest=hashlib.sha256(content).hexdigest(),
+            inputs=inputs,
+        )
+    for old in _newest_first(project_id, method)[KEEP:]:
+        default_storage.delete(old.file_name)
+        old.delete()
+
+
+def current(revision: Revision, method: str, kind: type[Model]) -> Model | None:
+    def load(outdated: Loaded | None) -> Loaded:
+        for row in _newest_first(revision.pk, method):
+            if outdated and outdated[0] == row:
+                return outdated
+            if content := _read(row):
+                return row, files.loads(kind, content)
+        return None, None
+
+    return cast(Model | None, _loaded.get((revision.pk, method), revision.training, load)[1])
+
+
+def is_up_to_date(project_id: int, method: str, inputs: str) -> bool:
+    row = _newest_first(project_id, method).first()
+    return row is not None and row.inputs == inputs and _read(row) is not None
+
+
+def _newest_first(project_id: int, method: str) -> QuerySet[TrainedModel]:
+    return TrainedModel.objects.filter(project=project_id, method=method).order_by("-pk")
+
+
+def _read(row: TrainedModel) -> bytes | None:
+    try:
+        with default_storage.open(row.file_name) as file:
+            content: bytes = file.read()
+    except FileNotFoundError:
+        content = b""
+    if hashlib.sha256(content).hexdigest() != row.digest:
+        logger.error("The model file %s is missing or damaged.", row.file_name)
+        return None
+    return content

@@ -1,0 +1,1 @@
+"""The sub-commands of `tagloom`. They are imported once Django is loaded."""

@@ -1,0 +1,60 @@
+"""How the REST API reads and writes JSON, and words its errors."""
+
+from typing import Any
+
+import orjson
+from django.conf import settings
+from django.core import exceptions as django_errors
+from rest_framework import exceptions
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.parsers import BaseParser
+from rest_framework.renderers import BaseRenderer
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from tagloom.users.errors import explain
+
+
+class TooLarge(exceptions.APIException):
+    status_code = 413
+
+
+class JsonParser(BaseParser):
+    media_type = "application/json"
+
+    def parse(self, stream: Any, media_type: Any = None, parser_context: Any = None) -> Any:
+        try:
+            return orjson.loads(stream.read(settings.DATA_UPLOAD_MAX_MEMORY_SIZE))
+        except orjson.JSONDecodeError as error:
+            raise exceptions.ParseError(f"The body is not valid JSON: {error}.") from error
+
+
+class JsonRenderer(BaseRenderer):
+    media_type = "application/json"
+    format = "json"
+    charset = None
+
+    def render(
+        self, data: Any, accepted_media_type: Any = None, renderer_context: Any = None
+    ) -> bytes:
+        return b"" if data is None else orjson.dumps(data, default=str)
+
+
+class AlwaysJson(DefaultContentNegotiation):
+    """Ignore `Accept`: picture views answer with a file, and their errors are JSON too."""
+
+    def select_parser(self, request: Any, parsers: Any) -> Any:
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        if int(request.META.get("CONTENT_LENGTH") or 0) > limit:
+            raise TooLarge(f"The body is larger than {limit:,} bytes.")
+        return super().select_parser(request, parsers)
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+def error_response(error: Exception, context: dict[str, Any]) -> Response | None:
+    """Every error is `{"detail": "a sentence that names the cause"}`."""
+    if isinstance(error, django_errors.ValidationError | exceptions.ValidationError):
+        return Response({"detail": explain(error)}, status=400)
+    return exception_handler(error, context)

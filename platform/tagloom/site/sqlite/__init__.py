@@ -1,0 +1,1 @@
+"""Django's SQLite backend, made fair and safe for many writers."""

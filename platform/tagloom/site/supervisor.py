@@ -1,0 +1,149 @@
+"""Keep the web process and the worker running, and end them together."""
+
+import logging
+import os
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from multiprocessing import get_context
+
+from django.db import DatabaseError, close_old_connections, connections
+
+from tagloom.jobs import services
+from tagloom.jobs.runner import worker_name
+
+logger = logging.getLogger(__name__)
+
+TICK_S = 0.5
+GRACE_S = 5
+STUCK_S = 10  # how long an idle worker may ignore a job
+MAX_SOCKET_MESSAGE_BYTES = 2**20
+
+
+class Child:
+    """A process in a group of its own, so that whatever it starts can be ended with it."""
+
+    def __init__(self) -> None:
+        self.start()
+
+    def run(self) -> None:
+        raise NotImplementedError
+
+    def start(self) -> None:
+        connections.close_all()  # a connection must not cross a fork
+        self.process = get_context("fork").Process(target=_lead_group, args=[self.run, os.getpid()])
+        self.process.start()
+
+    def check(self) -> None:
+        if not self.process.is_alive():
+            self.restart("has stopped")
+
+    def restart(self, reason: str) -> None:
+        logger.error("The %s process %s; starting it again.", type(self).__name__.lower(), reason)
+        self.kill()
+        self.start()
+
+    def stop(self) -> None:
+        self.process.terminate()
+        self.process.join(GRACE_S)
+        self.kill()
+
+    def kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid or 0, signal.SIGKILL)
+        self.process.kill()  # it may not have had time to form its group
+        self.process.join()
+
+
+def _lead_group(run: Callable[[], None], supervisor: int) -> None:
+    os.setpgid(0, 0)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # log to the terminal from the background
+
+    def end_with_supervisor() -> None:
+        while os.getppid() == supervisor:
+            time.sleep(TICK_S)
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=end_with_supervisor, daemon=True).start()
+    run()
+
+
+class Web(Child):
+    def __init__(self, listener: socket.socket) -> None:
+        self.listener = listener
+        super().__init__()
+
+    def run(self) -> None:
+        import uvicorn
+
+        config = uvicorn.Config(
+            "tagloom.site.asgi:application",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=GRACE_S - 2,
+            ws_max_size=MAX_SOCKET_MESSAGE_BYTES,
+            ws_per_message_deflate=False,
+        )
+        uvicorn.Server(config).run([self.listener])
+
+
+class Worker(Child):
+    """A django-q2 cluster, and the upkeep of the job table."""
+
+    def start(self) -> None:
+        self.ignoring_since: float | None = None
+        super().start()
+
+    def run(self) -> None:
+        from django_q.cluster import Cluster
+
+        os.nice(10)  # annotators come first
+        cluster = Cluster()
+        cluster.start()
+        cluster.sentinel.join()
+
+    def check(self) -> None:
+        super().check()
+        services.reclaim_abandoned()
+        if not services.claimable(worker_name(self.process.pid)).exists():
+            self.ignoring_since = None
+            return
+        services.wake_a_worker()
+        # A process that is killed while idle takes django-q2's queue lock with it.
+        self.ignoring_since = self.ignoring_since or time.monotonic()
+        if time.monotonic() - self.ignoring_since > STUCK_S:
+            self.restart("takes no jobs")
+
+    def stop(self) -> None:
+        """Jobs are safe to repeat, so there is nothing to wait for."""
+        self.kill()
+        for job in services.running().filter(worker=worker_name(self.process.pid)):
+            services.put_back(job)
+
+
+def supervise(starters: Sequence[Callable[[], Child]]) -> None:
+    """Run until SIGTERM, SIGINT or SIGHUP."""
+    signals: list[int] = []
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, lambda number, frame: signals.append(number))
+    children = [start() for start in starters]
+    try:
+        while not signals:
+            for child in children:
+                try:
+                    child.check()
+                except DatabaseError as error:
+                    logger.warning("The database does not answer: %s", error)
+                    close_old_connections()
+            time.sleep(TICK_S)
+    finally:
+        for child in children:
+            child.stop()
