@@ -11,6 +11,7 @@ from django.db.models.functions import Coalesce
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from tagloom.core.sql import prepared
 from tagloom.engine.arrays import Ints
 from tagloom.engine.labels import NO, YES, Answers, Labels
 from tagloom.galleries.models import Image
@@ -18,6 +19,20 @@ from tagloom.projects.vocabulary import Vocabulary
 
 IMAGE_FIELDS = ("id", "gallery_id", "position", "picture_id", "newest_tag_id", "revision")
 ROW = np.dtype([*((name, np.int64) for name in (*IMAGE_FIELDS, "tag")), ("answer", np.int8)])
+
+
+def _rows(images: QuerySet[Image]) -> QuerySet[Image, tuple[Any, ...]]:
+    answer = Case(
+        When(results__present=True, then=YES), When(results__present=False, then=NO), default=0
+    )
+    return images.filter(finished=True).values_list(
+        *IMAGE_FIELDS, Coalesce("results__tag_id", 0), answer
+    )
+
+
+@prepared
+def _changed_rows(project_id: int, revision: int) -> QuerySet[Image, tuple[Any, ...]]:
+    return _rows(Image.objects.filter(project=project_id, revision__gt=revision))
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +44,11 @@ class Results:
 
     @classmethod
     def read(cls, images: QuerySet[Image]) -> Self:
-        answer = Case(
-            When(results__present=True, then=YES), When(results__present=False, then=NO), default=0
-        )
-        finished = images.filter(finished=True)
-        rows = finished.values_list(*IMAGE_FIELDS, Coalesce("results__tag_id", 0), answer)
-        return cls(np.fromiter(rows.iterator(10_000), ROW))
+        return cls(np.fromiter(_rows(images).iterator(10_000), ROW))
+
+    @classmethod
+    def changed_since(cls, project_id: int, revision: int) -> Self:
+        return cls(np.array(_changed_rows(project_id, revision), ROW))
 
     def where(self, mask: NDArray[np.bool_]) -> Self:
         return type(self)(self.rows[mask])

@@ -1,10 +1,14 @@
 """A person's answers to an image, whether submitted or not."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 from uuid import UUID
 
+from django.db.models import QuerySet
+from django.utils import timezone
+
 from tagloom.annotations.models import Answer
+from tagloom.core.sql import insert_rows, prepared
 from tagloom.users.models import User
 
 # Yes or no, by tag id.
@@ -39,10 +43,22 @@ class History(list[Entry]):
         return {tag: bool(entry.value) for tag, entry in self.newest().items()}
 
 
-def histories(image_ids: Iterable[int], user: User | None) -> dict[int, History]:
+def _entries(answers: QuerySet[Answer]) -> QuerySet[Answer, tuple[Any, ...]]:
+    return answers.order_by("pk").values_list("image", *Entry._fields)
+
+
+@prepared
+def _own_entries(image_id: int, user_id: int) -> QuerySet[Answer, tuple[Any, ...]]:
+    return _entries(Answer.objects.filter(image=image_id, user=user_id))
+
+
+def histories(image_ids: Sequence[int], user: User | None) -> dict[int, History]:
     found = {image_id: History() for image_id in image_ids}
-    answers = Answer.objects.filter(image__in=found, user=user).order_by("pk")
-    for image_id, *entry in answers.values_list("image", *Entry._fields):
+    if user and len(image_ids) == 1:
+        rows = _own_entries(image_ids[0], user.pk)
+    else:
+        rows = list(_entries(Answer.objects.filter(image__in=image_ids, user=user)))
+    for image_id, *entry in rows:
         found[image_id].append(Entry(*entry))
     return found
 
@@ -52,28 +68,27 @@ def current_answers(image_id: int, user: User) -> TagValues:
 
 
 def change_answers(
-    image_id: int, user: User, changes: Iterable[Change], message_id: UUID
+    image_id: int, user: User, changes: Sequence[Change], message_id: UUID
 ) -> TagValues:
     """Add changes to the draft, and return its answers. The caller holds the project's lock."""
     history = histories([image_id], user)[image_id]
     answers = history.current()
     if any(entry.message_id == message_id for entry in history):
         return answers
-    rows = []
-    for tag_id, value, source in changes:
-        rows.append(
-            Answer(
-                image_id=image_id,
-                user=user,
-                tag_id=tag_id,
-                value=value,
-                source=source,
-                message_id=message_id,
-            )
-        )
-        if value is None:
-            answers.pop(tag_id, None)
-        else:
-            answers[tag_id] = value
-    Answer.objects.bulk_create(rows)
-    return answers
+    append_answers(user, [(image_id, change, None) for change in changes], message_id)
+    changed = answers | {tag_id: value for tag_id, value, _ in changes}
+    return {tag_id: value for tag_id, value in changed.items() if value is not None}
+
+
+def append_answers(
+    user: User | None,
+    changes: Iterable[tuple[int, Change, int | None]],
+    message_id: UUID | None = None,
+) -> None:
+    """Extend the history. Each change comes with its image's id, and its submission's if any."""
+    same = user and user.pk, message_id, timezone.now()
+    insert_rows(
+        Answer,
+        ("image", *Change._fields, "submission", "user", "message_id", "created_at"),
+        [(image_id, *change, submission_id, *same) for image_id, change, submission_id in changes],
+    )

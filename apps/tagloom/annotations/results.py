@@ -8,9 +8,10 @@ from django.db.models import Count, Q, QuerySet
 from tagloom.annotations.drafts import TagValues
 from tagloom.annotations.models import ResultingTag, Submission
 from tagloom.annotations.signals import results_changed
+from tagloom.core.signals import send_on_commit
+from tagloom.core.sql import insert_rows
 from tagloom.galleries.models import Image
 from tagloom.projects.models import Project, Revision
-from tagloom.projects.signals import send_on_commit
 from tagloom.projects.vocabulary import Vocabulary
 
 
@@ -27,16 +28,16 @@ def derive_results(revision: Revision, image_ids: Collection[int]) -> None:
     ):
         finished_with[newest_tag_id].add(image_id)
         if tag_id:
-            results.append(ResultingTag(image_id=image_id, tag_id=tag_id, present=value))
+            results.append((image_id, tag_id, value))
 
     ResultingTag.objects.filter(image__in=image_ids).delete()
-    ResultingTag.objects.bulk_create(results)
+    insert_rows(ResultingTag, ("image", "tag", "present"), results)
     revision.advance("results", len(image_ids))
     for newest_tag_id, ids in finished_with.items():
         Image.objects.filter(pk__in=ids).update(
             finished=True, newest_tag_id=newest_tag_id, revision=revision.results
         )
-    tag_ids = {result.tag_id for result in results if result.present}
+    tag_ids = {tag_id for _, tag_id, present in results if present}
     send_on_commit(results_changed, project_id=revision.pk, tag_ids=tag_ids)
 
 

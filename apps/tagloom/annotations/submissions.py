@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from django.utils import timezone
 
-from tagloom.annotations.drafts import History, TagValues, histories
+from tagloom.annotations.drafts import Change, History, TagValues, append_answers, histories
 from tagloom.annotations.models import Answer, Source, Submission
 from tagloom.users.models import User
 
@@ -24,7 +24,7 @@ def store_submissions(
     user: User | None, pairs: Sequence[tuple[Submission, Work]]
 ) -> list[Submission]:
     """Make each submission, new or earlier, consist of its work. Return those that changed."""
-    history_of = histories((work.image_id for _, work in pairs), user)
+    history_of = histories([work.image_id for _, work in pairs], user)
     new = [submission for submission, _ in pairs if submission.pk is None]
     changed = new.copy()
     for submission, work in pairs:
@@ -40,17 +40,19 @@ def store_submissions(
     Submission.objects.bulk_create(new)
 
     fallback = Source.API if user else Source.IMPORTED
-    added: list[Answer] = []
-    for submission, work in pairs:
-        added += _bind_answers(submission, work, history_of[work.image_id], fallback)
-    Answer.objects.bulk_create(added)
+    added = [
+        (work.image_id, change, None if change.value is None else submission.pk)
+        for submission, work in pairs
+        for change in _bind_answers(submission, work, history_of[work.image_id], fallback)
+    ]
+    append_answers(user, added)
     return changed
 
 
 def _bind_answers(
     submission: Submission, work: Work, history: History, fallback: Source
-) -> list[Answer]:
-    """Point the submission at the stored rows that it keeps, and return the rows it still needs."""
+) -> list[Change]:
+    """Point the submission at the stored rows that it keeps, and return what it still needs."""
     drafted = history.current()
     answers = drafted if work.answers is None else work.answers
     kept = {entry.id for tag, entry in history.newest().items() if answers.get(tag) == entry.value}
@@ -60,15 +62,7 @@ def _bind_answers(
     if kept - bound:
         Answer.objects.filter(pk__in=kept - bound).update(submission=submission)
     return [
-        Answer(
-            image_id=work.image_id,
-            user_id=submission.user_id,
-            tag_id=tag,
-            value=answers.get(tag),
-            source=work.shown.get(tag, fallback),
-            submission_id=submission.pk if tag in answers else None,
-            created_at=submission.updated_at,
-        )
+        Change(tag, answers.get(tag), work.shown.get(tag, fallback))
         for tag in drafted | answers
         if answers.get(tag) != drafted.get(tag)
     ]

@@ -9,13 +9,13 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.http import require_POST
 
 from tagloom.console.pages import for_manager, page
+from tagloom.core.errors import explain
 from tagloom.exchange.importing import Report, finish_import
 from tagloom.exchange.label_files import read_labels, read_named, read_vocabulary
 from tagloom.galleries.decoding import SUFFIXES
 from tagloom.galleries.services import MAX_FILE_BYTES, add_images
 from tagloom.galleries.sources import Source, is_picture
 from tagloom.projects.models import Project
-from tagloom.users.errors import explain
 
 
 @for_manager

@@ -2,7 +2,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.urls import path
 from rest_framework import serializers
 from rest_framework.decorators import api_view
@@ -14,16 +13,16 @@ from tagloom.annotations.drafts import TagValues
 from tagloom.annotations.results import names_with
 from tagloom.annotations.serializers import MAX_ACTIVE_MS, Answers, ShownTags, tag_values
 from tagloom.annotations.submissions import Work
+from tagloom.core.validation import validated
 from tagloom.dispatch import services
 from tagloom.dispatch.visibility import visible_tags, with_visible_tag
-from tagloom.galleries.access import fetch_image
+from tagloom.galleries.access import fetch_image, fetch_image_details
 from tagloom.galleries.models import Image
 from tagloom.projects import policy
 from tagloom.projects.models import Revision, Role
 from tagloom.projects.vocabulary import Vocabulary, vocabulary_at, with_tags
 from tagloom.users.authentication import signed_in
 from tagloom.users.models import User
-from tagloom.users.rest import validated
 
 
 class ImagePages(CursorPagination):
@@ -42,10 +41,6 @@ class Submit(Answers):
         if "positive" not in self.initial_data:
             raise serializers.ValidationError({"positive": "Required; send [] for no tags."})
         return attrs
-
-
-def detailed() -> QuerySet[Image]:
-    return Image.objects.select_related("gallery", "picture")
 
 
 def image_row(image: Image, values: TagValues, vocabulary: Vocabulary) -> dict[str, Any]:
@@ -68,7 +63,7 @@ def image_rows(user: User, role: Role, images: Sequence[Image]) -> list[dict[str
         return []
     values = visible_tags(user, role, [image.pk for image in images])
     # Read after the tags, so that it has all their names.
-    vocabulary = vocabulary_at(Revision.objects.get(pk=images[0].project_id))
+    vocabulary = vocabulary_at(Revision.read(images[0].project_id))
     return [image_row(image, values[image.pk], vocabulary) for image in images]
 
 
@@ -76,7 +71,10 @@ def image_rows(user: User, role: Role, images: Sequence[Image]) -> list[dict[str
 def list_images(request: Request, slug: str) -> Response:
     user = signed_in(request)
     project, role = policy.fetch_project(user, slug)
-    images, vocabulary = detailed().filter(project=project), vocabulary_at(project.revision)
+    images, vocabulary = (
+        project.images.select_related("gallery", "picture"),
+        vocabulary_at(project.revision),
+    )
     for name in request.query_params.getlist("tag"):
         known = name in vocabulary
         images = (
@@ -90,7 +88,7 @@ def list_images(request: Request, slug: str) -> Response:
 @api_view(["GET"])
 def show_image(request: Request, image_id: int) -> Response:
     user = signed_in(request)
-    image, role = policy.fetch(user, detailed().filter(pk=image_id))
+    image, role = fetch_image_details(user, image_id)
     return Response(image_rows(user, role, [image])[0])
 
 
@@ -101,7 +99,7 @@ def next_image(request: Request, slug: str) -> Response:
     image_id = services.lease_next(project.pk, user)
     if image_id is None:
         return Response(status=204)
-    image = detailed().get(pk=image_id)
+    image, _ = fetch_image_details(user, image_id)
     return Response({"image": image_row(image, {}, vocabulary_at(project.revision))})
 
 

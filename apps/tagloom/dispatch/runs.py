@@ -2,9 +2,10 @@
 
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
+from tagloom.core.sql import prepared
 from tagloom.dispatch.models import Lease, Run, Skip
 from tagloom.galleries.models import Image
 from tagloom.users.models import User
@@ -22,13 +23,26 @@ def free_images(project_id: int, user_id: int) -> QuerySet[Image]:
     ).order_by("gallery_id", "position")
 
 
+@prepared
+def _rest_of_run(project_id: int, user_id: int) -> QuerySet[Image]:
+    run = Run.objects.filter(project=project_id, user=user_id)
+    start = Subquery(run.values("start"))
+    return free_images(project_id, user_id).filter(
+        gallery=Subquery(run.values("gallery")),
+        position__gte=start,
+        position__lt=start + RUN_LENGTH,
+    )[:1]
+
+
 def choose_image(project_id: int, user: User) -> Image | None:
+    return next(iter(_rest_of_run(project_id, user.pk)), None) or _start_run(project_id, user)
+
+
+def _start_run(project_id: int, user: User) -> Image | None:
+    """Go on in the same gallery if possible, in a stretch that nobody else is working through."""
     free = free_images(project_id, user.pk)
     run = Run.objects.filter(project=project_id, user=user).first()
     onward = free.filter(gallery=run.gallery_id, position__gte=run.start) if run else free.none()
-    if run and (image := onward.filter(position__lt=run.start + RUN_LENGTH).first()):
-        return image
-
     unclaimed = ~Exists(
         Run.objects.filter(
             gallery=OuterRef("gallery"),

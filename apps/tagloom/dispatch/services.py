@@ -3,18 +3,20 @@
 Each write holds the project's lock, so that an image's place is never given twice.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import QuerySet
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from tagloom.annotations.drafts import Change, TagValues, change_answers
 from tagloom.annotations.models import Submission
 from tagloom.annotations.results import derive_results
 from tagloom.annotations.submissions import Work, store_submissions
+from tagloom.core.sql import prepared
 from tagloom.dispatch.models import Lease, Skip
 from tagloom.dispatch.runs import choose_image
 from tagloom.galleries.models import Image
@@ -23,18 +25,26 @@ from tagloom.projects.vocabulary import vocabulary_at
 from tagloom.users.models import User
 
 LEASE_TIME = timedelta(minutes=10)
+RENEW_AFTER = timedelta(seconds=10)  # spares most answers a write
+
+
+@prepared
+def _own_leases(project_id: int, user_id: int) -> QuerySet[Lease]:
+    return Lease.objects.filter(project=project_id, user=user_id).order_by("pk")
+
+
+@prepared
+def _expired_leases(project_id: int) -> QuerySet[Lease]:
+    return Lease.objects.filter(project=project_id, expires_at__lt=Now())
 
 
 @transaction.atomic
 def lease_next(project_id: int, user: User) -> int | None:
     """The id of the image that this person is to tag. Asking again gives the same one."""
     revision, now = Revision.lock(project_id), timezone.now()
-    leases = list(Lease.objects.filter(Q(user=user) | Q(expires_at__lt=now), project=project_id))
-    for lease in leases:
-        if lease.user_id == user.pk:
-            renew_lease(lease.image_id, user)
-            return lease.image_id
-    for lease in leases:
+    if held := renew_leases(project_id, user):
+        return held[0].image_id
+    for lease in _expired_leases(project_id):
         _free_place(revision, lease)
     image = choose_image(project_id, user)
     if image is None:
@@ -43,14 +53,17 @@ def lease_next(project_id: int, user: User) -> int | None:
     return image.pk
 
 
-def renew_lease(image_id: int, user: User) -> None:
-    Lease.objects.filter(image=image_id, user=user).update(expires_at=timezone.now() + LEASE_TIME)
+def renew_leases(project_id: int, user: User) -> list[Lease]:
+    leases, until = _own_leases(project_id, user.pk), timezone.now() + LEASE_TIME
+    if aged := [lease.pk for lease in leases if until - lease.expires_at > RENEW_AFTER]:
+        Lease.objects.filter(pk__in=aged).update(expires_at=until)
+    return leases
 
 
 @transaction.atomic
-def answer(image: Image, user: User, changes: Iterable[Change], message_id: UUID) -> TagValues:
+def answer(image: Image, user: User, changes: Sequence[Change], message_id: UUID) -> TagValues:
     Revision.lock(image.project_id)
-    renew_lease(image.pk, user)
+    renew_leases(image.project_id, user)
     return change_answers(image.pk, user, changes, message_id)
 
 

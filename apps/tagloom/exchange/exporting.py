@@ -20,7 +20,7 @@ def export_csv(project: Project) -> Iterator[bytes]:
     while chunk := list(images.filter(pk__gt=last)[:CHUNK]):
         # Only for these, so that an image finished this instant is not open and tagged at once.
         results = results_of([image_id for image_id, *_, finished in chunk if finished])
-        vocabulary = vocabulary_at(Revision.objects.get(project=project))
+        vocabulary = vocabulary_at(Revision.read(project.pk))
         yield _lines(
             (
                 path,

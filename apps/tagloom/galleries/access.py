@@ -1,9 +1,6 @@
 from tagloom.galleries.models import Image
-from tagloom.projects import policy
-from tagloom.projects.models import Role
-from tagloom.users.models import User
+from tagloom.projects.policy import Fetcher
 
-
-def fetch_image(user: User, image_id: int) -> tuple[Image, Role]:
-    """An image that the user may see, with its project and that project's revision."""
-    return policy.fetch(user, Image.objects.filter(pk=image_id).select_related("project__revision"))
+# To work on an image, and to describe it.
+fetch_image = Fetcher(Image.objects.select_related("project__revision"))
+fetch_image_details = Fetcher(Image.objects.select_related("gallery", "picture"))

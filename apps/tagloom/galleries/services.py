@@ -11,13 +11,13 @@ from typing import TypeVar
 from django.db import transaction
 from django.db.models import Max
 
+from tagloom.core.signals import send_on_commit
 from tagloom.galleries.decoding import BadPictureError
 from tagloom.galleries.models import MAX_PATH_LENGTH, Gallery, Image, Picture
 from tagloom.galleries.pictures import store_picture
 from tagloom.galleries.signals import images_added
 from tagloom.galleries.sources import Source, natural_order
 from tagloom.projects.models import Project, Revision
-from tagloom.projects.signals import send_on_commit
 
 MAX_FILE_BYTES = 250_000_000
 CHUNK = 100

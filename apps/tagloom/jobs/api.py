@@ -9,6 +9,8 @@ from tagloom.projects import policy
 from tagloom.projects.models import Role
 from tagloom.users.authentication import signed_in
 
+fetch_job = policy.Fetcher(Job.objects.all())
+
 
 class JobSerializer(serializers.ModelSerializer[Job]):
     class Meta:
@@ -18,7 +20,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 
 @api_view(["GET"])
 def show_job(request: Request, job_id: int) -> Response:
-    job, _ = policy.fetch(signed_in(request), Job.objects.filter(pk=job_id), Role.MANAGER)
+    job, _ = fetch_job(signed_in(request), job_id, Role.MANAGER)
     return Response(JobSerializer(job).data)
 
 

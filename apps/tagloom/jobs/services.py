@@ -9,10 +9,11 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 from django_q.tasks import async_task
 
+from tagloom.core.signals import send_on_commit
+from tagloom.core.sql import prepared
 from tagloom.jobs.kinds import Kind, job_ended
 from tagloom.jobs.models import Job, State
 from tagloom.projects.models import Revision
-from tagloom.projects.signals import send_on_commit
 
 MAX_ATTEMPTS = 3
 RETRY_PAUSE = timedelta(seconds=2)
@@ -37,8 +38,13 @@ def wake_a_worker() -> None:
     async_task("tagloom.jobs.runner.run_pending")
 
 
+@prepared
+def _newest(kind: str, project_id: int) -> QuerySet[Job]:
+    return Job.objects.filter(project=project_id, kind=kind).order_by("-pk")[:1]
+
+
 def latest(kind: Kind, project_id: int) -> Job | None:
-    return Job.objects.filter(project=project_id, kind=kind.name).last()
+    return next(iter(_newest(kind.name, project_id)), None)
 
 
 def running() -> QuerySet[Job]:

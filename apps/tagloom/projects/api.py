@@ -6,12 +6,12 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from tagloom.core.validation import validated
 from tagloom.projects import policy, services
 from tagloom.projects.models import Project, Role
 from tagloom.projects.vocabulary import vocabulary_at
 from tagloom.users.authentication import signed_in
 from tagloom.users.models import User
-from tagloom.users.rest import validated
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):

@@ -1,8 +1,9 @@
-from typing import Literal, Self
+from typing import Literal
 
 from django.core.validators import MinValueValidator
 from django.db import models
 
+from tagloom.core.sql import prepared
 from tagloom.users.models import Secret, User
 
 MAX_TAG_LENGTH = 100
@@ -71,15 +72,25 @@ class Revision(models.Model):
         return f"revision of project {self.pk}"
 
     @classmethod
-    def lock(cls, project_id: int) -> Self:
+    def read(cls, project_id: int) -> "Revision":
+        return _revision(project_id, lock=False)[0]
+
+    @classmethod
+    def lock(cls, project_id: int) -> "Revision":
         """Hold off the project's other writers until the transaction ends."""
-        return cls.objects.select_for_update().get(pk=project_id)
+        return _revision(project_id, lock=True)[0]
 
     def advance(
         self, counter: Literal["vocabulary", "order", "results", "training"], by: int = 1
     ) -> None:
         setattr(self, counter, getattr(self, counter) + by)
         Revision.objects.filter(pk=self.pk).update(**{counter: models.F(counter) + by})
+
+
+@prepared
+def _revision(project_id: int, *, lock: bool) -> models.QuerySet[Revision]:
+    revision = Revision.objects.filter(pk=project_id)
+    return revision.select_for_update() if lock else revision
 
 
 class Role(models.TextChoices):

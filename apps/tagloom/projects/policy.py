@@ -4,46 +4,58 @@ What a person has no part in does not exist for them (404). Where they are a mem
 role is too low, they are told so (403).
 """
 
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, OuterRef, QuerySet, Subquery, Value
 from django.db.models.expressions import Combinable
 from django.http import Http404
 
+from tagloom.core.sql import prepared
 from tagloom.projects.models import Membership, Project, Role
 from tagloom.users.models import User
 
 Row = TypeVar("Row", bound=Model)
 
 
-def _role(user: User, rows: QuerySet[Any]) -> Combinable:
+def _role(rows: QuerySet[Any], user_id: int, admin: bool) -> Combinable:
     """The user's role in each row's project. Administrators manage every project."""
-    if user.is_superuser:
+    if admin:
         return Value(Role.MANAGER.value)
     project = OuterRef("pk" if rows.model is Project else "project_id")
-    return Subquery(Membership.objects.filter(user=user, project=project).values("role"))
+    return Subquery(Membership.objects.filter(user=user_id, project=project).values("role"))
 
 
 def reachable(user: User, rows: QuerySet[Row], needed: Role = Role.ANNOTATOR) -> QuerySet[Row]:
     """The projects, or rows of projects, in which the user has at least the needed role."""
     enough = [role for role in Role if role.includes(needed)]
-    return rows.alias(own_role=_role(user, rows)).filter(own_role__in=enough)
+    return rows.alias(own_role=_role(rows, user.pk, user.is_superuser)).filter(own_role__in=enough)
 
 
-def fetch(user: User, rows: QuerySet[Row], needed: Role = Role.ANNOTATOR) -> tuple[Row, Role]:
-    """The one row of `rows` and the user's role in its project, if that role is enough."""
-    for row in rows.annotate(own_role=_role(user, rows)):
-        if row.own_role is None:
-            break
-        if not Role(row.own_role).includes(needed):
+class Fetcher(Generic[Row]):
+    """Gets a row by a unique field, with the user's role in its project, if that role is enough."""
+
+    def __init__(self, rows: QuerySet[Row], field: str = "pk") -> None:
+        @prepared
+        def with_role(key: int | str, user_id: int, *, admin: bool) -> QuerySet[Any]:
+            return rows.filter(**{field: key}).annotate(own_role=_role(rows, user_id, admin))
+
+        self.with_role = with_role
+        self.noun = rows.model._meta.verbose_name
+
+    def __call__(
+        self, user: User, key: int | str, needed: Role = Role.ANNOTATOR
+    ) -> tuple[Row, Role]:
+        found = self.with_role(key, user.pk, admin=user.is_superuser)
+        if not found or found[0].own_role is None:
+            raise Http404(f"There is no such {self.noun}, or you have no access to it.")
+        role = Role(found[0].own_role)
+        if not role.includes(needed):
             raise PermissionDenied(f"Only a {needed} of the project may do this.")
-        return row, Role(row.own_role)
-    raise Http404(f"There is no such {rows.model._meta.verbose_name}, or you have no access to it.")
+        return found[0], role
 
 
-def fetch_project(user: User, slug: str, needed: Role = Role.ANNOTATOR) -> tuple[Project, Role]:
-    return fetch(user, Project.objects.filter(slug=slug).select_related("revision"), needed)
+fetch_project = Fetcher(Project.objects.select_related("revision"), "slug")
 
 
 def may_create_projects(user: User) -> bool:

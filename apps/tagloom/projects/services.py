@@ -5,8 +5,9 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
+from tagloom.core.signals import send_on_commit
 from tagloom.projects.models import Invitation, Membership, Project, Revision, Role
-from tagloom.projects.signals import project_changed, send_on_commit
+from tagloom.projects.signals import project_changed
 from tagloom.users.models import User
 
 

@@ -10,10 +10,11 @@ import numpy as np
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from tagloom.core.caches import RevisionCache
+from tagloom.core.signals import send_on_commit
 from tagloom.engine.arrays import Ints
-from tagloom.projects.caches import RevisionCache
 from tagloom.projects.models import MAX_TAG_LENGTH, Revision, Tag
-from tagloom.projects.signals import send_on_commit, vocabulary_changed
+from tagloom.projects.signals import vocabulary_changed
 from tagloom.users.models import User
 
 MAX_TAGS = 100_000

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 
 from tagloom.annotations.drafts import current_answers
 from tagloom.annotations.serializers import Answers, tag_values
+from tagloom.core.validation import validated
 from tagloom.galleries.access import fetch_image
 from tagloom.jobs.api import JobSerializer
 from tagloom.jobs.services import enqueue
@@ -16,7 +17,6 @@ from tagloom.projects.models import PreannotationMethod, Role, SuggestionMethod
 from tagloom.projects.vocabulary import MAX_TAGS, vocabulary_at
 from tagloom.suggestions import preannotations, services, training
 from tagloom.users.authentication import signed_in
-from tagloom.users.rest import validated
 
 
 class Suggest(Answers):

@@ -33,7 +33,7 @@ def current(revision: Revision) -> Cooccurrence | None:
 
 
 def train(project: Project, progress: Progress) -> None:
-    revision = Revision.objects.get(project=project)
+    revision = Revision.read(project.pk)
     inputs = f"results {revision.results}, threshold {project.rbm_threshold}"
     if registry.is_up_to_date(project.pk, METHOD, inputs):
         return

@@ -56,8 +56,7 @@ class LiveResults:
         self.recent = Results.read(Image.objects.filter(pk__in=latest))
 
     def _patch(self) -> None:
-        images = Image.objects.filter(project=self.project_id, revision__gt=max(self.results, 0))
-        changed = Results.read(images)
+        changed = Results.changed_since(self.project_id, max(self.results, 0))
         rows, ids = changed.rows, changed.images["id"]
         galleries, numbers = rows["gallery_id"], rows["position"] // BLOCK
         for gallery, number in set(zip(galleries.tolist(), numbers.tolist(), strict=True)):

@@ -60,7 +60,7 @@ def update(project: Project, progress: Progress) -> None:
     compute_missing(project.pk, extractor, progress)
 
     progress.report("Pre-annotating")
-    revision = Revision.objects.get(project=project)
+    revision = Revision.read(project.pk)
     image_ids, vectors = read_features(project.images.all(), extractor.key)
     inputs = f"results {revision.results}, {len(image_ids)} images, {extractor.key}"
     if registry.is_up_to_date(project.pk, PreannotationMethod.TAGPROP, inputs):

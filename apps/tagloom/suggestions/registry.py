@@ -10,8 +10,8 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
+from tagloom.core.caches import RevisionCache
 from tagloom.engine import files
-from tagloom.projects.caches import RevisionCache
 from tagloom.projects.models import Revision
 from tagloom.suggestions.models import TrainedModel
 

@@ -14,7 +14,7 @@ from tagloom.galleries.signals import images_added
 from tagloom.jobs.kinds import Kind, job_ended
 from tagloom.jobs.models import Job, State
 from tagloom.jobs.services import enqueue, latest
-from tagloom.projects.models import Project
+from tagloom.projects.models import Revision
 from tagloom.projects.signals import project_changed
 from tagloom.suggestions import cooccurrence
 from tagloom.suggestions.training import preannotate, retrain
@@ -58,16 +58,16 @@ def follow_settings(project_id: int, **_: Any) -> None:
 
 
 def _is_due(project_id: int, tag_ids: Collection[int]) -> bool:
-    project = Project.objects.select_related("revision").get(pk=project_id)
-    model = cooccurrence.current(project.revision)
-    changed = project.revision.results - (model.results_revision if model else 0)
+    revision = Revision.read(project_id)
+    model = cooccurrence.current(revision)
+    changed = revision.results - (model.results_revision if model else 0)
     if changed >= max(ENOUGH_AT_LEAST, ENOUGH_SHARE * (model.images if model else 0)):
         return True
     outside = set(tag_ids).difference(model.rbm_tag_ids.tolist() if model else [])
     if not (changed and outside):
         return False
-    uses = ResultingTag.objects.filter(tag__in=outside, present=True).values("tag")
-    return uses.annotate(count=Count("tag")).filter(count__gte=project.rbm_threshold).exists()
+    uses = ResultingTag.objects.filter(tag__in=outside, present=True).values_list("tag")
+    return any(count >= revision.project.rbm_threshold for _, count in uses.annotate(Count("tag")))
 
 
 def _queue_unless_failing(kind: Kind, project_id: int) -> None:

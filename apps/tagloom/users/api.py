@@ -8,9 +8,9 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from tagloom.core.validation import validated
 from tagloom.users import services
 from tagloom.users.authentication import signed_in
-from tagloom.users.rest import validated
 
 
 class NewUser(serializers.Serializer[Any]):

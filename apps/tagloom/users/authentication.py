@@ -1,18 +1,25 @@
 from typing import cast
 
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from tagloom.users.models import ApiToken, User
+from tagloom.core.sql import prepared
+from tagloom.users.models import ApiToken, User, digest_of
+
+
+@prepared
+def _tokens(digest: str) -> QuerySet[ApiToken]:
+    return ApiToken.objects.filter(digest=digest).select_related("user")
 
 
 class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        for token in ApiToken.matching(key).select_related("user"):
+        for token in _tokens(digest_of(key)):
             if token.user.is_active:
                 return token.user, token
         raise AuthenticationFailed("This token is unknown or has been revoked.")

@@ -32,15 +32,15 @@ class Secret(models.Model):
     @classmethod
     def issue(cls, **fields: Any) -> str:
         secret = secrets.token_hex(24)
-        cls._default_manager.create(digest=_digest(secret), **fields)
+        cls._default_manager.create(digest=digest_of(secret), **fields)
         return secret
 
     @classmethod
     def matching(cls, secret: str) -> models.QuerySet[Self]:
-        return cls._default_manager.filter(digest=_digest(secret))
+        return cls._default_manager.filter(digest=digest_of(secret))
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     # 192 random bits cannot be guessed, so a slow hash would add nothing.
     return hashlib.sha256(secret.encode()).hexdigest()
 

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import orjson
+from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib import auth
@@ -15,7 +16,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest
 from rest_framework import serializers
 
-from tagloom.users.errors import explain
+from tagloom.core.errors import explain
 from tagloom.users.models import User
 from tagloom.workspace.desk import Desk
 from tagloom.workspace.screens import Json
@@ -69,6 +70,10 @@ class WorkspaceConsumer(AsyncWebsocketConsumer):
                 Watcher.unsubscribe(self.desk.project_id, self)
             if self.pushing:
                 self.pushing.cancel()
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels would first tidy connections on its one shared thread. `in_thread` does that.
+        await getattr(self, get_handler_name(message))(message)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         if hasattr(self, "desk"):

@@ -10,6 +10,7 @@ from django.http import Http404
 from tagloom.annotations.drafts import Change
 from tagloom.annotations.models import Submission
 from tagloom.annotations.submissions import Work
+from tagloom.core.validation import validated
 from tagloom.dispatch import services
 from tagloom.galleries.access import fetch_image
 from tagloom.galleries.models import Image
@@ -17,7 +18,6 @@ from tagloom.projects import policy
 from tagloom.projects.models import Role
 from tagloom.projects.vocabulary import vocabulary_at, with_tags
 from tagloom.users.models import User
-from tagloom.users.rest import validated
 from tagloom.workspace import messages, screens
 from tagloom.workspace.screens import Json
 
@@ -117,5 +117,5 @@ class Desk:
         return {}
 
     def _active(self, body: Json) -> Json:
-        services.renew_lease(self._fetch(body["image"])[0].pk, self.user)
+        services.renew_leases(self._fetch(body["image"])[0].project_id, self.user)
         return {}

@@ -35,7 +35,7 @@ def screen(user: User, role: Role, image: Image) -> Json:
     picture = nearby.pop(image.pk, image).picture
     tags_of = visible_tags(user, role, nearby)
     # Read last, so that it has the name of every tag above.
-    vocabulary = vocabulary_at(Revision.objects.get(pk=image.project_id))
+    vocabulary = vocabulary_at(Revision.read(image.project_id))
 
     own = Submission.objects.filter(user=user, image__project=image.project_id)
     active_ms = own.filter(image=image).values_list("active_ms", flat=True).first()

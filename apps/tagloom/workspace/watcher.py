@@ -54,7 +54,7 @@ class Watcher:
     @classmethod
     async def subscribe(cls, project_id: int, listener: Listener) -> None:
         """Subscribe before reading what to show, and no change can fall in between."""
-        revision = await in_thread(Revision.objects.get, pk=project_id)
+        revision = await in_thread(Revision.read, project_id)
         if project_id not in cls.running:
             cls.running[project_id] = cls(revision)
         cls.running[project_id].listeners.add(listener)

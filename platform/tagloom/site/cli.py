@@ -11,7 +11,7 @@ from tagloom.site.startup import load_django, migrate
 
 class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        from tagloom.users.errors import explain
+        from tagloom.core.errors import explain
 
         try:
             return super().invoke(ctx)

@@ -12,7 +12,7 @@ from rest_framework.renderers import BaseRenderer
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from tagloom.users.errors import explain
+from tagloom.core.errors import explain
 
 
 class TooLarge(exceptions.APIException):

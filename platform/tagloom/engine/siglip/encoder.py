@@ -86,22 +86,29 @@ class Siglip:
                 lambda name: weights.get_tensor(f"{part}_model.{name}"),
                 layers=self.configs[part]["num_hidden_layers"],
                 heads=self.configs[part]["num_attention_heads"],
-                quantised=quantised,
+                weight_range=widest_weights() if quantised else 0,
             )
             return _session(graph(tower), self.providers)
 
 
 def integers_are_faster() -> bool:
     """Whether eight bits pay on this processor. On older ones they only cost accuracy."""
+    exact, quantised = (min(repeat(_trial_product(each), number=1, repeat=15)) for each in (0, 64))
+    return exact > 1.3 * quantised
+
+
+def widest_weights() -> int:
+    """x86 without VNNI adds pairs of products in 16 bits, which weights beyond ±64 overflow."""
+    return 127 if np.allclose(_trial_product(127)(), _trial_product(0)(), rtol=0.01) else 64
+
+
+def _trial_product(weight_range: int) -> Callable[[], Any]:
+    """A product of a layer's size, in which every number is as large as it can be."""
     rows, matrix = np.ones((196, 768), np.float32), np.ones((768, 768), np.float32)
-
-    def seconds(quantised: bool) -> float:
-        tower = Tower({}.__getitem__, layers=0, heads=0, quantised=quantised)
-        output = tower.affine("input", matrix, matrix[0])
-        session = _session(tower.model(TensorProto.FLOAT, list(rows.shape), output), CPU)
-        return min(repeat(lambda: session.run(None, {"input": rows}), number=1, repeat=15))
-
-    return seconds(quantised=False) > 1.3 * seconds(quantised=True)
+    tower = Tower({}.__getitem__, layers=0, heads=0, weight_range=weight_range)
+    output = tower.affine("input", matrix, matrix[0])
+    session = _session(tower.model(TensorProto.FLOAT, list(rows.shape), output), CPU)
+    return lambda: session.run(None, {"input": rows})[0]
 
 
 def _session(model: ModelProto, providers: Sequence[str]) -> Any:

@@ -1,0 +1,183 @@
+import json
+from uuid import uuid4
+
+import pytest
+from django.contrib.sessions.models import Session
+from django.utils import timezone
+from websockets import ConnectionClosed, InvalidStatus
+
+from tagloom.annotations.models import Answer, Submission
+from tagloom.dispatch.models import Lease
+from tagloom.projects.models import Project
+from tagloom.projects.services import remove_member
+from tagloom.workspace.consumer import NO_ACCESS, SIGNED_OUT
+from tests.support.data import image_id, make_member, make_project
+from tests.support.processes import wait_until
+from tests.support.sockets import Socket
+from tests.support.training import run_jobs
+
+
+@pytest.fixture
+def connect(web, project):
+    sockets = []
+
+    def connected(user, **options):
+        sockets.append(Socket(web, user, project, **options))
+        return sockets[-1]
+
+    yield connected
+    for socket in sockets:
+        socket.connection.close()
+
+
+@pytest.fixture
+def socket(connect, ann):
+    return connect(ann.user)
+
+
+@pytest.fixture
+def image(socket):
+    return socket.send("next")["screen"]["image"]["id"]
+
+
+def close_code(action):
+    with pytest.raises(ConnectionClosed) as closed:
+        action()
+    return closed.value.rcvd.code
+
+
+def test_an_answer_is_stored_before_its_reply_brings_fresh_suggestions(socket, image):
+    reply = socket.answer(image, "cat", False, "local")
+    assert Answer.objects.values_list("tag__name", "value", "source").get() == (
+        "cat",
+        False,
+        "local",
+    )
+    assert {each["tag"] for each in reply["suggestions"]} == {"dog", "sun", "sunset"}
+
+
+def test_a_draft_is_restored_but_counts_only_when_submitted(connect, socket, image, ann, manager):
+    for tag, value in [("cat", True), ("dog", True), ("dog", False), ("sun", True), ("sun", None)]:
+        socket.answer(image, tag, value)
+    assert manager.tags(image) == []
+    screen = connect(ann.user).send("next")["screen"]
+    assert screen["answers"] == [{"tag": "cat", "value": True}, {"tag": "dog", "value": False}]
+    socket.send("submit", image=image)
+    assert manager.tags(image) == ["cat"]
+    assert Answer.objects.count() == 5
+
+
+def test_going_back_changes_the_results_only_with_another_submit(socket, image, manager):
+    socket.answer(image, "cat")
+    socket.send("submit", image=image)
+    second = socket.send("next")["screen"]["image"]["id"]
+    assert socket.send("back", image=second)["screen"]["image"]["id"] == image
+    socket.answer(image, "cat", None)
+    socket.answer(image, "dog")
+    assert manager.tags(image) == ["cat"]
+    socket.send("submit", image=image)
+    assert manager.tags(image) == ["dog"]
+    assert socket.send("back", image=image)["detail"] == "There is no earlier image of yours."
+
+
+def test_messages_that_are_sent_again_are_stored_once(socket, image, manager):
+    yes, no = uuid4().hex, uuid4().hex
+    for _ in range(2):
+        socket.answer(image, "cat", True, id=yes)
+        socket.answer(image, "cat", False, id=no)
+        socket.send("submit", image=image, active_ms=900)
+    assert (Answer.objects.count(), Submission.objects.get().active_ms) == (2, 900)
+    assert manager.get(f"images/{image}/")["negative_tags"] == ["cat"]
+
+
+def test_activity_renews_the_lease(socket, image):
+    for act in (lambda: socket.answer(image, "cat"), lambda: socket.send("active", image=image)):
+        Lease.objects.update(expires_at=timezone.now())
+        act()
+        assert (Lease.objects.get().expires_at - timezone.now()).total_seconds() > 500
+
+
+def test_a_new_tag_reaches_the_others_unless_the_vocabulary_is_closed(connect, socket, image, bob):
+    other = connect(bob.user)
+    assert "owl" not in other.receive("vocabulary")["tags"]
+    socket.answer(image, "owl", create=True)
+    assert "owl" in other.receive("vocabulary")["tags"]
+    Project.objects.update(open_vocabulary=False)
+    assert "closed" in socket.answer(image, "bat", create=True)["detail"]
+
+
+def test_a_tagged_neighbour_refreshes_the_workspace_and_drafts_stay_private(
+    connect, socket, image, project, bob
+):
+    connect(bob.user).answer(image_id(project, 2), "sun")
+    bob.submit(image_id(project, 1), "dog")
+    screen = socket.receive("refresh")["screen"]
+    assert {each["offset"]: each["tags"] for each in screen["neighbours"]} == {
+        1: ["dog"],
+        2: [],
+        3: [],
+    }
+    assert screen["suggestions"][0]["tag"] == "dog"
+
+
+def test_a_new_model_refreshes_the_workspace(socket, image, project, bob):
+    Project.objects.update(rbm_threshold=2, suggestion_method="rbm")
+    for number in (6, 7):
+        bob.submit(image_id(project, number), "sunset")
+    run_jobs()
+    best = socket.receive("refresh")["screen"]["suggestions"][0]
+    assert (best["tag"], best["source"]) == ("sunset", "rbm")
+
+
+def test_malformed_messages_get_a_clear_error_and_change_nothing(socket, image, project):
+    good = {"type": "answer", "id": uuid4().hex, "image": image, "source": "typed"}
+    good["changes"] = [{"tag": "cat", "value": True}]
+    cases = {
+        "not valid JSON": b"\xff",
+        "type is one of": "[]",
+        "whose type": json.dumps(good | {"type": ["answer"]}),
+        "id: ": json.dumps(good | {"id": {}}),
+        "image: ": json.dumps(good | {"image": "x"}),
+        "no such image": json.dumps(good | {"image": 2**63}),
+        "source: ": json.dumps(good | {"source": "imported"}),
+        "changes: ": json.dumps(good | {"changes": [{"tag": "cat", "value": 1}]}),
+        "“owl” is not": json.dumps(
+            good | {"changes": [*good["changes"], {"tag": "owl", "value": True}]}
+        ),
+        "cannot be empty": json.dumps(
+            good | {"create": True, "changes": [{"tag": "", "value": True}]}
+        ),
+    }
+    for cause, message in cases.items():
+        socket.connection.send(message)
+        assert cause in socket.receive("reply", "error")["detail"]
+    assert (Answer.objects.count(), project.tags.count()) == (0, 4)
+    assert socket.answer(image, "cat")["type"] == "reply"
+
+
+def test_another_projects_image_is_out_of_reach(socket):
+    foreign = make_project("other", 1).images.get().pk
+    for kind in ("open", "submit", "skip", "active"):
+        assert "no such image" in socket.send(kind, image=foreign)["detail"]
+    assert "no such image" in socket.answer(foreign, "cat")["detail"]
+
+
+def test_strangers_outsiders_and_other_sites_are_turned_away(connect, ann):
+    outsider = make_member(make_project("other", 0), "outsider")
+    assert close_code(lambda: connect(None).receive("vocabulary")) == SIGNED_OUT
+    assert close_code(lambda: connect(outsider).receive("vocabulary")) == NO_ACCESS
+    with pytest.raises(InvalidStatus):
+        connect(ann.user, origin="http://127.0.0.1:1")
+
+
+def test_a_removed_member_is_stopped_at_once(socket, image, project, ann):
+    remove_member(project, ann.user)
+    assert close_code(lambda: socket.answer(image, "cat")) == NO_ACCESS
+    assert not Answer.objects.exists()
+
+
+def test_signing_out_ends_the_socket(socket, image):
+    Session.objects.all().delete()
+    assert (
+        close_code(lambda: wait_until(lambda: not socket.send("active", image=image))) == SIGNED_OUT
+    )
