@@ -124,3 +124,6 @@ form.addEventListener("submit", async (event) => {
     form.inert = false;
   }
 });
+
+// The admin's theme takes every file input for one of its own widgets, and trips over these.
+form.addEventListener("change", (event) => event.stopPropagation(), { capture: true });
