@@ -121,3 +121,10 @@ def test_the_boost_lifts_a_rare_tag_only_when_it_is_plausible():
     plausible, unlikely = boost.scores(np.float32([[0.5, 0.2], [0.02, 0.01]]), rarity)
     assert plausible[1] > plausible[0]
     assert unlikely[1] < unlikely[0]
+
+
+@pytest.mark.parametrize("rare_tag_is_true", [True, False])
+def test_a_boost_is_chosen_only_if_it_helps(rare_tag_is_true):
+    probabilities, rarity = np.float32([[0.9, 0.8, 0.7, 0.6, 0.5, 0.3]]), np.float32([1] * 5 + [50])
+    truth = np.array([[True] * 4 + [not rare_tag_is_true, rare_tag_is_true]])
+    assert (RarityBoost.choose(probabilities, rarity, truth).strength > 0) == rare_tag_is_true

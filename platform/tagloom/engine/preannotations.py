@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from itertools import product
+from statistics import fmean
 from typing import Self
 
 import numpy as np
@@ -13,6 +14,7 @@ STRENGTHS = (0.2, 0.4, 0.6, 0.8, 1.0)
 DOUBTS = (0.02, 0.06, 0.2)
 IMAGES_PER_TRIAL = 500
 CANDIDATES = 20
+F1_NOISE = 0.004
 
 
 @dataclass(frozen=True)
@@ -55,17 +57,23 @@ class RarityBoost:
 
     @classmethod
     def choose(cls, probabilities: Floats, rarity: Floats, truth: Bools) -> Self:
-        """The boost with the best five-tag F1 on shuffled, held-out (images, tags) predictions."""
+        """The best boost for shuffled, held-out (images, tags) predictions.
+
+        Five-tag F1 is nearly flat around its peak, so recall decides among those close to it.
+        """
         candidates = top(probabilities, CANDIDATES)
         likely, rare = np.take_along_axis(probabilities, candidates, axis=1), rarity[candidates]
         # Five-tag F1 depends on the number of images, so it is always taken on about as many.
         trials = np.array_split(np.arange(len(truth)), max(1, len(truth) // IMAGES_PER_TRIAL))
 
-        def f1(boost: RarityBoost) -> float:
+        def measure(boost: RarityBoost) -> tuple[float, float]:
             ranked = np.take_along_axis(candidates, top(boost.scores(likely, rare), 5), axis=1)
-            return sum(five_tag_scores(ranked[rows], truth[rows]).f1 for rows in trials)
+            scores = [five_tag_scores(ranked[rows], truth[rows]) for rows in trials]
+            return fmean(each.f1 for each in scores), fmean(each.recall for each in scores)
 
-        return max([cls(), *(cls(*pair) for pair in product(STRENGTHS, DOUBTS))], key=f1)
+        boosts = [cls(), *(cls(*pair) for pair in product(STRENGTHS, DOUBTS))]
+        f1, recall = np.transpose([measure(boost) for boost in boosts])
+        return boosts[int(np.argmax(recall * (f1 >= f1.max() - F1_NOISE)))]
 
 
 def rarity(counts: Ints) -> Floats:
