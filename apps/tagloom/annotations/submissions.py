@@ -1,0 +1,68 @@
+"""Store finished images. `dispatch` decides whether a submission counts, and calls this."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from django.utils import timezone
+
+from tagloom.annotations.drafts import Change, History, TagValues, append_answers, histories
+from tagloom.annotations.models import Answer, Source, Submission
+from tagloom.users.models import User
+
+
+@dataclass(frozen=True)
+class Work:
+    """What is handed in for one image."""
+
+    image_id: int
+    answers: TagValues | None = None  # None hands in the stored draft
+    shown: Mapping[int, str] = field(default_factory=dict)  # the source of each tag id
+    active_ms: int = 0
+
+
+def store_submissions(
+    user: User | None, pairs: Sequence[tuple[Submission, Work]]
+) -> list[Submission]:
+    """Make each submission, new or earlier, consist of its work. Return those that changed."""
+    history_of = histories([work.image_id for _, work in pairs], user)
+    new = [submission for submission, _ in pairs if submission.pk is None]
+    changed = new.copy()
+    for submission, work in pairs:
+        submission.shown |= {str(tag_id): source for tag_id, source in work.shown.items()}
+        submission.active_ms = max(submission.active_ms, work.active_ms)
+        if submission.pk is None:
+            continue
+        # An import that is repeated writes nothing.
+        if user or work.answers != history_of[work.image_id].current():
+            submission.updated_at = timezone.now()
+            submission.save()
+            changed.append(submission)
+    Submission.objects.bulk_create(new)
+
+    fallback = Source.API if user else Source.IMPORTED
+    added = [
+        (work.image_id, change, None if change.value is None else submission.pk)
+        for submission, work in pairs
+        for change in _bind_answers(submission, work, history_of[work.image_id], fallback)
+    ]
+    append_answers(user, added)
+    return changed
+
+
+def _bind_answers(
+    submission: Submission, work: Work, history: History, fallback: Source
+) -> list[Change]:
+    """Point the submission at the stored rows that it keeps, and return what it still needs."""
+    drafted = history.current()
+    answers = drafted if work.answers is None else work.answers
+    kept = {entry.id for tag, entry in history.newest().items() if answers.get(tag) == entry.value}
+    bound = {entry.id for entry in history if entry.submission_id}
+    if bound - kept:
+        Answer.objects.filter(pk__in=bound - kept).update(submission=None)
+    if kept - bound:
+        Answer.objects.filter(pk__in=kept - bound).update(submission=submission)
+    return [
+        Change(tag, answers.get(tag), work.shown.get(tag, fallback))
+        for tag in drafted | answers
+        if answers.get(tag) != drafted.get(tag)
+    ]
