@@ -1,0 +1,23 @@
+"""One probabilistic model of the picture, the tags' names, the gallery and the answers so far.
+
+`fit` gives a Model, the model gives each image a Prior, and the prior takes in answers.
+"""
+
+from tagloom.engine.fused.beliefs import Prior
+from tagloom.engine.fused.inputs import WINDOW, Corpus, Images, Nearby, Recent
+from tagloom.engine.fused.model import Model
+from tagloom.engine.fused.reasons import Because, Reason
+from tagloom.engine.fused.training import fit
+
+__all__ = [
+    "WINDOW",
+    "Because",
+    "Corpus",
+    "Images",
+    "Model",
+    "Nearby",
+    "Prior",
+    "Reason",
+    "Recent",
+    "fit",
+]

@@ -1,0 +1,90 @@
+"""The labelled images, kept so that any few of them can be looked up quickly."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from tagloom.engine.arrays import Bools, Floats, Ints, unit_rows
+from tagloom.engine.fused.ballots import Ballots
+from tagloom.engine.fused.index import Index
+from tagloom.engine.labels import Answers, Labels
+
+# Stands for a row where there is no image.
+NOBODY = -1
+
+
+def centred(vectors: Floats, centre: Floats) -> Floats:
+    """Unit vectors about the centre. The zeros of a missing picture stay zeros."""
+    return unit_rows((vectors - centre) * vectors.any(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Memory:
+    ids: Ints
+    index: Index  # of centred vectors
+    has_picture: Bools
+    # Labels, taken apart: plain arrays can be stored, and are quicker to pick a few rows from.
+    existed: Ints
+    starts: Ints
+    columns: Ints
+    answers: Answers
+
+    @classmethod
+    def of(cls, ids: Ints, vectors: Floats, labels: Labels, centre: Floats, seed: int = 0) -> Self:
+        return cls(
+            np.asarray(ids, np.int64),
+            Index.of(centred(vectors, centre), seed),
+            np.asarray(vectors.any(axis=1)),
+            labels.existed,
+            labels.answers.indptr,
+            labels.answers.indices,
+            labels.answers.data,
+        )
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def rows_of(self, ids: Ints) -> Ints:
+        return look_up(self.ids, self._by_id, ids)
+
+    def ballots(self, rows: Ints, tags: int) -> Ballots:
+        """The answers of (images, seats) rows, any of which may be NOBODY."""
+        seats = np.flatnonzero(rows != NOBODY)
+        voters = rows.ravel()[seats]
+        existed = np.zeros(rows.size, np.int64)
+        existed[seats] = self.existed[voters]
+        first, end = self.starts[voters], self.starts[voters + 1]
+        lengths = end - first
+        entries = np.repeat(end - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+        return Ballots(
+            existed.reshape(rows.shape),
+            np.repeat(seats, lengths),
+            self.columns[entries],
+            self.answers[entries],
+            tags,
+        )
+
+    def tally(self, tags: int) -> Floats:
+        """(2, tags): how many images have each tag, and how many have seen it."""
+        if tags not in self._tallies:
+            everyone = self.ballots(np.arange(len(self))[None], tags)
+            self._tallies[tags] = np.concatenate([everyone.yes(), everyone.seen()])
+        return self._tallies[tags]
+
+    @cached_property
+    def _tallies(self) -> dict[int, Floats]:
+        return {}
+
+    @cached_property
+    def _by_id(self) -> Ints:
+        return np.argsort(self.ids)
+
+
+def look_up(keys: Ints, order: Ints, wanted: Ints) -> Ints:
+    """The row of each wanted key, or NOBODY. `order` sorts the keys."""
+    if not len(keys):
+        return np.full(wanted.shape, NOBODY)
+    rows = order.take(np.searchsorted(keys, wanted, sorter=order), mode="clip")
+    return np.where(keys[rows] == wanted, rows, NOBODY)

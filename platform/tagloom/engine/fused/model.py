@@ -1,0 +1,94 @@
+"""The trained model, and the step from an image to its prior."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from tagloom.engine.arrays import Floats, Ints
+from tagloom.engine.fused.ballots import Ballots
+from tagloom.engine.fused.beliefs import Prior
+from tagloom.engine.fused.coupling import Coupling
+from tagloom.engine.fused.inputs import Corpus, Images, Nearby, Recent
+from tagloom.engine.fused.memory import Memory
+from tagloom.engine.fused.names import Names
+from tagloom.engine.fused.reasons import Grounds
+from tagloom.engine.fused.signals import BROAD, GALLERY, PICTURE, gather
+from tagloom.engine.fused.trust import Trust
+from tagloom.engine.labels import Labels
+from tagloom.engine.preannotations import RarityBoost, rarity
+
+
+@dataclass(frozen=True)
+class Model:
+    centre: Floats  # the mean picture, shrunk towards zero while there are few
+    memory: Memory
+    trust: Trust
+    coupling: Coupling
+    boost: RarityBoost
+
+    @classmethod
+    def untrained(cls, dimensions: int) -> Self:
+        """The model of an empty project. It reads tag names, the gallery and recent images."""
+        centre = np.zeros(dimensions, np.float32)
+        nothing = Labels.finished(np.zeros((0, 0), np.int8))
+        memory = Memory.of(np.zeros(0, np.int64), centre[None][:0], nothing, centre)
+        return cls(centre, memory, Trust.linear(), Coupling.none(), RarityBoost())
+
+    def prior(
+        self,
+        image_id: int,
+        vector: Floats | None,
+        names: Floats,
+        nearby: Nearby,
+        recent: Recent | None = None,
+    ) -> Prior:
+        """What to expect of one image. `names` may have more tags than the model has met."""
+        vectors = (np.zeros_like(self.centre) if vector is None else vector)[None]
+        gallery = nearby.ballots(len(names))
+        return next(self._priors(np.array([image_id]), vectors, gallery, Names.of(names), recent))
+
+    def priors(self, corpus: Corpus, images: Images) -> Iterator[Prior]:
+        """The same for many images, with the corpus that the model was fitted to around them."""
+        tags, names = len(corpus.names), Names.of(corpus.names)
+        for run in runs(len(images.ids), tags):
+            around = corpus.around(images.galleries[run], images.positions[run])
+            gallery = self.memory.ballots(around, tags)
+            yield from self._priors(images.ids[run], images.vectors[run], gallery, names)
+
+    def _priors(
+        self,
+        ids: Ints,
+        vectors: Floats,
+        gallery: Ballots,
+        names: Names,
+        recent: Recent | None = None,
+    ) -> Iterator[Prior]:
+        memories = [self.memory]
+        if recent is not None and len(recent.ids):
+            memories.append(Memory.of(recent.ids, recent.vectors, recent.labels, self.centre))
+        others = [(memory, memory.rows_of(ids)[:, None]) for memory in memories]
+        evidence = gather(vectors, gallery, names, self.centre, others)
+        logits = self.trust.logits(evidence.signals)
+        picture = self.trust.contribution(evidence.signals, PICTURE)
+        nearby = self.trust.contribution(evidence.signals, GALLERY)
+        alike = evidence.lookalikes
+        shares = alike.shares(BROAD)
+        for image in range(len(ids)):
+            grounds = Grounds(
+                picture[image],
+                nearby[image],
+                alike.ids[image],
+                shares[image],
+                alike.ballots.of_image(image),
+                gallery.of_image(image),
+            )
+            rare = rarity(evidence.counts[image].astype(np.int64))
+            yield Prior(logits[image], rare, grounds, self.coupling, self.boost)
+
+
+def runs(images: int, tags: int) -> Iterator[slice]:
+    """Runs of images short enough for their signals to stay in the processor's cache."""
+    step = int(np.clip(20_000 // max(tags, 1), 16, 64))
+    return (slice(start, start + step) for start in range(0, images, step))
