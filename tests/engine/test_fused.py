@@ -1,11 +1,14 @@
 """What one request gets from a model."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
 from tagloom.engine import files, fused
 from tagloom.engine.fused import Because, Reason, index
+from tagloom.engine.fused.memory import Memory
 from tagloom.engine.labels import NO, YES, Labels
 from tests.engine.worlds import DIMENSIONS, World, found_first, nearby, scattered
 
@@ -44,7 +47,7 @@ def test_a_tag_created_after_training_is_found_by_its_name(world):
 @pytest.mark.parametrize("trained", [False, True])
 def test_a_submit_counts_at_once_for_similar_pictures(world, model, trained):
     model = model if trained else UNTRAINED
-    absent = int(np.argmin(world.truth[200]))
+    absent = int(np.argsort(world.prior(model, 200).logits)[10])
     before = world.prior(model, 200).logits[absent]
     twin, other = (world.prior(model, 200, recent=submitted(world, n, absent)) for n in (200, 201))
     assert twin.logits[absent] > max(before, other.logits[absent]) + 1
@@ -54,16 +57,13 @@ def test_a_submit_counts_at_once_for_similar_pictures(world, model, trained):
 def test_an_image_never_learns_from_its_own_answers(world, model):
     def with_answers(answers):
         corpus = world.corpus(TRAINING, np.vstack([answers, world.truth[1:200]]).astype(np.int8))
-        memory = type(model.memory).of(
-            corpus.images.ids, corpus.images.vectors, corpus.labels, model.centre
-        )
-        return fused.Model(model.centre, memory, model.trust, model.coupling, model.boost)
+        memory = Memory.of(corpus.images.ids, corpus.images.vectors, corpus.labels, model.centre)
+        return replace(model, memory=memory)
 
-    without = world.prior(with_answers(np.zeros(20)), 0)
+    headless = replace(with_answers(np.zeros(20)), head=UNTRAINED.head)
     own = nearby((0, 3, YES)), submitted(world, 0, 3, image_id=1000)
-    np.testing.assert_allclose(
-        world.prior(with_answers(np.ones(20)), 0, *own).logits, without.logits, atol=1e-4
-    )
+    logits = world.prior(with_answers(np.ones(20)), 0, *own).logits
+    np.testing.assert_allclose(logits, world.prior(headless, 0).logits, atol=1e-4)
 
 
 def test_without_a_picture_the_gallery_decides(world):

@@ -9,7 +9,6 @@ learns what the picture and the gallery do not already say. An answer counts by 
 v − p. Inference is one mean-field sweep from that point, and W is trained for exactly that sweep.
 """
 
-import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,13 +16,13 @@ import numpy as np
 
 from tagloom.engine.adam import Adam
 from tagloom.engine.arrays import Bools, Floats, Ints, sigmoid
+from tagloom.engine.fused.held_out import BATCH, HeldOut
 
 HIDDEN = 64
-BATCH = 128
 PASSES = 12
-MIN_UPDATES = 150
+MIN_STEPS = 150
 RATE = 0.03
-PRECISION = 1.0
+PRECISION = 0.7  # of the Gaussian prior on W
 LONGEST_INTERVIEW = 30
 
 
@@ -48,34 +47,21 @@ class Coupling:
         return hidden, (hidden - sigmoid(self.hidden_bias)) @ self.weights.T
 
     @classmethod
-    def fit(
-        cls,
-        columns: Ints,
-        logits: Floats,
-        present: Bools,
-        observed: Bools,
-        images: int,
-        rng: np.random.Generator,
-    ) -> Self:
-        """Learn from held-out priors and the truth, (examples, columns), of `images` images."""
-        model = cls(
-            columns,
-            0.1 * rng.standard_normal((len(columns), HIDDEN), np.float32),
-            np.full(HIDDEN, -1, np.float32),
-        )
-        steps = max(MIN_UPDATES, math.ceil(PASSES * images / BATCH))
+    def fit(cls, held_out: HeldOut, rng: np.random.Generator) -> Self:
+        """Learn to predict the unanswered tags at random moments of simulated interviews."""
+        weights = 0.1 * rng.standard_normal((len(held_out.columns), HIDDEN), np.float32)
+        model = cls(held_out.columns, weights, np.full(HIDDEN, -1, np.float32))
+        steps, share = held_out.steps(PASSES, MIN_STEPS), BATCH / held_out.images
         optimiser = Adam([model.weights, model.hidden_bias], RATE, steps)
-        probabilities = sigmoid(logits)
-        ranks = np.argsort(np.argsort(-logits, axis=1), axis=1)
-        for _ in range(steps):
-            rows = rng.integers(len(logits), size=BATCH)
-            answered = _part_of_an_interview(ranks[rows], present[rows], rng) & observed[rows]
-            surprises = (present[rows] - probabilities[rows]) * answered
+        ranks = np.argsort(np.argsort(-held_out.logits, axis=1), axis=1)
+        every_surprise = (held_out.present - sigmoid(held_out.logits)) * held_out.observed
+        for trials in held_out.batches(steps, rng):
+            answered = _part_of_an_interview(ranks[trials], held_out.present[trials], rng)
+            surprises = every_surprise[trials] * answered
             hidden, shifts = model._sweep(surprises)
-            errors = (sigmoid(logits[rows] + shifts) - present[rows]) * (observed[rows] & ~answered)
+            errors = held_out.errors(trials, shifts) * ~answered
             by_weights, by_bias = model._gradients(surprises, hidden, errors)
-            by_weights += PRECISION * BATCH / images * model.weights
-            optimiser.descend([by_weights, by_bias])
+            optimiser.descend([by_weights + share * PRECISION * model.weights, by_bias])
         return model
 
     def _gradients(

@@ -9,11 +9,11 @@ from tagloom.engine.fused.ballots import Ballots
 from tagloom.engine.fused.memory import NOBODY, Memory
 from tagloom.engine.neighbours import Neighbours
 
-COUNT = 40
+COUNT = 64
 
 # Kernel ridge regression with k = exp(KERNEL_SHARPNESS · (cosine − 1)).
 KERNEL_SHARPNESS = 2.0
-RIDGE = 0.25
+RIDGE = 0.5
 
 
 @dataclass(frozen=True)

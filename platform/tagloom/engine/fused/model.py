@@ -10,8 +10,9 @@ from tagloom.engine.arrays import Floats, Ints
 from tagloom.engine.fused.ballots import Ballots
 from tagloom.engine.fused.beliefs import Prior
 from tagloom.engine.fused.coupling import Coupling
+from tagloom.engine.fused.head import Head
 from tagloom.engine.fused.inputs import Corpus, Images, Nearby, Recent
-from tagloom.engine.fused.memory import Memory
+from tagloom.engine.fused.memory import NOBODY, Memory, centred
 from tagloom.engine.fused.names import Names
 from tagloom.engine.fused.reasons import Grounds
 from tagloom.engine.fused.signals import BROAD, GALLERY, PICTURE, gather
@@ -25,6 +26,7 @@ class Model:
     centre: Floats  # the mean picture, shrunk towards zero while there are few
     memory: Memory
     trust: Trust
+    head: Head
     coupling: Coupling
     boost: RarityBoost
 
@@ -34,7 +36,8 @@ class Model:
         centre = np.zeros(dimensions, np.float32)
         nothing = Labels.finished(np.zeros((0, 0), np.int8))
         memory = Memory.of(np.zeros(0, np.int64), centre[None][:0], nothing, centre)
-        return cls(centre, memory, Trust.linear(), Coupling.none(), RarityBoost())
+        head = Head.zero(dimensions, np.zeros(0, np.int64))
+        return cls(centre, memory, Trust.linear(), head, Coupling.none(), RarityBoost())
 
     def prior(
         self,
@@ -71,6 +74,9 @@ class Model:
         others = [(memory, memory.rows_of(ids)[:, None]) for memory in memories]
         evidence = gather(vectors, gallery, names, self.centre, others)
         logits = self.trust.logits(evidence.signals)
+        # The head cannot forget an image's own answers, so images that it may have met go without.
+        unmet = self.memory.rows_of(ids)[:, None] == NOBODY
+        logits[:, self.head.columns] += unmet * self.head.shifts(centred(vectors, self.centre))
         picture = self.trust.contribution(evidence.signals, PICTURE)
         nearby = self.trust.contribution(evidence.signals, GALLERY)
         alike = evidence.lookalikes

@@ -1,6 +1,6 @@
 """Fit the fused model: remember the labelled images, then learn from predicting them held out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -8,6 +8,8 @@ import numpy as np
 
 from tagloom.engine.arrays import Bools, Floats, Ints, sigmoid, top
 from tagloom.engine.fused.coupling import Coupling
+from tagloom.engine.fused.head import Head
+from tagloom.engine.fused.held_out import HeldOut
 from tagloom.engine.fused.inputs import OFFSETS, Corpus
 from tagloom.engine.fused.memory import NOBODY, Memory
 from tagloom.engine.fused.model import Model, runs
@@ -20,7 +22,7 @@ from tagloom.engine.tagprop.spaces import CENTRING_IMAGES
 from tagloom.engine.tagprop.votes import observed
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Situation:
     """What is withheld when a labelled image is predicted, besides its own answers."""
 
@@ -51,8 +53,8 @@ SITUATIONS = [
 # Bounds on the held-out predictions, which make the cost flat beyond a few thousand images.
 TRIALS_PER_IMAGE = 4
 TRUST_TRIALS, TRUST_CELLS = 4500, 4_000_000
-COUPLING_TRIALS, COUPLING_CELLS = 20_000, 20_000_000
-COUPLED_TAGS = 1000
+ALL_TRIALS, ALL_CELLS = 20_000, 20_000_000
+TAGS_WITH_PARAMETERS = 1000
 
 
 @dataclass(frozen=True)
@@ -76,29 +78,19 @@ def fit(corpus: Corpus, seed: int, *, threshold: int = 5, progress: Progress = s
     progress(0.2)
 
     count = min(TRIALS_PER_IMAGE * labels.images, TRUST_TRIALS, TRUST_CELLS // labels.tags)
-    further = min(labels.images, COUPLING_TRIALS, COUPLING_CELLS // labels.tags) - count
+    further = min(labels.images, ALL_TRIALS, ALL_CELLS // labels.tags) - count
     order = np.resize(rng.permutation(labels.images), count + max(further, 0))
     trials = list(_trials(model, corpus, order[:count]))
     progress(0.6)
     trust = Trust.fit(_examples(corpus, trials, min(labels.images / count, 1), rng), rng)
     progress(0.8)
 
-    further_trials = _trials(model, corpus, order[count:])
-    scored = [
-        (trial.rows, trust.logits(trial.signals))
-        for trial in chain(trials, further_trials)
-        if not trial.situation.labels
-    ]
-    rows, logits = (np.concatenate(each) for each in zip(*scored, strict=True))
-    held_out = labels.of_images(rows)
-    present = held_out.positives().toarray() > 0
-    boost = RarityBoost.choose(sigmoid(logits), rarity(counts), present)
-
-    common = np.sort(top(counts.astype(np.float32), COUPLED_TAGS))
-    columns = common[counts[common] >= threshold]
-    examples = logits[:, columns], present[:, columns], observed(held_out)[:, columns]
-    coupling = Coupling.fit(columns, *examples, min(labels.images, len(order)), rng)
-    return replace(model, trust=trust, coupling=coupling, boost=boost)
+    held_out = _held_out(corpus, trust, chain(trials, _trials(model, corpus, order[count:])))
+    boost = RarityBoost.choose(sigmoid(held_out.logits), rarity(counts), held_out.present)
+    common = np.sort(top(counts.astype(np.float32), TAGS_WITH_PARAMETERS))
+    head = Head.fit(held_out.of_tags(common[counts[common] > 0]), images.vectors, centre, rng)
+    coupling = Coupling.fit(held_out.of_tags(common[counts[common] >= threshold]), rng)
+    return Model(centre, memory, trust, head, coupling, boost)
 
 
 def _trials(model: Model, corpus: Corpus, order: Ints) -> Iterator[Trial]:
@@ -120,6 +112,15 @@ def _trials(model: Model, corpus: Corpus, order: Ints) -> Iterator[Trial]:
                 [(memory, left_out[:, :0] if situation.labels else left_out)],
             )
             yield Trial(situation, rows, evidence.signals)
+
+
+def _held_out(corpus: Corpus, trust: Trust, trials: Iterable[Trial]) -> HeldOut:
+    everyday = (each for each in trials if each.situation in (FILLING_A_GAP, WORKING_FORWARDS))
+    scored = [(trial.rows, trust.logits(trial.signals)) for trial in everyday]
+    rows, logits = (np.concatenate(each) for each in zip(*scored, strict=True))
+    labels = corpus.labels.of_images(rows)
+    present = labels.positives().toarray() > 0
+    return HeldOut(rows, np.arange(labels.tags), logits, present, observed(labels))
 
 
 def _examples(
