@@ -63,5 +63,5 @@ def test_an_upload_needs_a_plain_relative_path(client, project, path):
 
 def test_a_setting_that_does_not_exist_is_refused(manager):
     refusal = manager.call("patch", "projects/zoo/", {"name": "New", "treshold": 3})
-    assert refusal.json() == {"detail": "treshold: A project has no such setting."}
+    assert refusal.json() == {"detail": "treshold: This call has no such field."}
     assert Project.objects.get().name == "Zoo"

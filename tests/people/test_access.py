@@ -33,6 +33,8 @@ RULES = {
     "api/v1/projects/<slug:slug>/images/": ("get", "annotator"),
     "api/v1/projects/<slug:slug>/next/": ("post", "annotator"),
     "api/v1/projects/<slug:slug>/train/": ("post", "manager"),
+    "api/v1/projects/<slug:slug>/similar/": ("post", "reviewer"),
+    "api/v1/projects/<slug:slug>/lwtp/": ("get", "manager"),
     "api/v1/jobs/<int:job_id>/": ("get", "manager"),
     "api/v1/images/<int:image_id>/": ("get", "annotator"),
     "api/v1/images/<int:image_id>/suggest/": ("post", "annotator"),
@@ -54,6 +56,9 @@ RULES = {
             "tags/",
             "tags/<int:tag_id>/",
             "people/",
+            "images/",
+            "images/<int:image_id>/",
+            "lwtp/",
             "settings/",
         ],
         "post": [

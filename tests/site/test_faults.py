@@ -22,7 +22,7 @@ def kill(pids):
 def queue_processes(server):
     """django-q2's workers, monitor and pusher, once they are all there."""
     families = map(descendants, descendants(server.process.pid))
-    return next((family for family in families if len(family) == 4), None)
+    return next((family for family in families if len(family) == 5), None)
 
 
 def trains(api, project, seconds):
@@ -34,7 +34,7 @@ def test_a_job_is_taken_up_again_within_half_a_minute_of_its_workers_death(root,
     make_project(images=1500)
     with Server(tmp_path / "log") as server:
         processes = wait_until(lambda: queue_processes(server))
-        job = wait_until(Job.objects.filter(state=State.RUNNING, bulk=True).first)
+        job = wait_until(Job.objects.filter(state=State.RUNNING, lane="bulk").first)
         kill(processes)
         wait_until(Job.objects.filter(pk=job.pk, started_at__gt=job.started_at).exists, 30)
         assert wait_until(Job.objects.filter(pk=job.pk, state=State.DONE).exists, 120)

@@ -9,6 +9,7 @@ from tagloom.users.models import User
 class Source(models.TextChoices):
     """How a tag came before the person who answered it."""
 
+    PICTURE = "picture"
     RBM = "rbm"
     LOCAL = "local"
     FREQUENCY = "frequency"

@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from tagloom.annotations.drafts import TagValues
 from tagloom.annotations.models import Source
+from tagloom.core.validation import KnownFieldsOnly
 from tagloom.projects.vocabulary import MAX_TAGS, Vocabulary, name_key
 
 MAX_ACTIVE_MS = 24 * 3600 * 1000
@@ -40,14 +41,12 @@ class ShownTags(serializers.Field):  # type: ignore[type-arg]
         return shown
 
 
-class Answers(serializers.Serializer[Any]):
+class Answers(KnownFieldsOnly):
     positive = TagNames(default=list)
     negative = TagNames(default=list)
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        # A misspelt `positive` must not pass for an image without tags.
-        if unknown := sorted(self.initial_data.keys() - self.fields.keys()):
-            raise serializers.ValidationError({unknown[0]: "This call has no such field."})
+        attrs = super().validate(attrs)
         check_consistent(attrs["positive"], attrs["negative"])
         return attrs
 

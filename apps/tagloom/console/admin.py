@@ -11,7 +11,7 @@ from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.sites import UnfoldAdminSite
 
-from tagloom.console import imports, overview, people, projects, tags
+from tagloom.console import images, imports, overview, people, projects, tags
 from tagloom.projects import policy
 from tagloom.users.models import User
 
@@ -23,12 +23,15 @@ PROJECT_PAGES = {
     "import": ("import/", imports.import_page),
     "import-pictures": ("import/pictures/", imports.add_pictures),
     "import-finish": ("import/finish/", imports.finish),
+    "images": ("images/", images.image_list),
+    "image": ("images/<int:image_id>/", images.image_page),
     "tags": ("tags/", tags.tag_list),
     "tag": ("tags/<int:tag_id>/", tags.edit_tag),
     "people": ("people/", people.people),
     "member": ("people/<int:member_id>/", people.change_member),
     "invitation": ("invitations/<int:invitation_id>/revoke/", people.revoke_invitation),
     "settings": ("settings/", projects.change_settings),
+    "lwtp": ("lwtp/", projects.change_lwtp),
 }
 
 

@@ -1,4 +1,8 @@
-from typing import Any
+from typing import Any, Self, cast
+
+from django.db.models import QuerySet
+from tagloom.suggestions.lwtp_settings import LWTP_FIELDS
+from tagloom.suggestions.models import LwtpSettings
 
 from django import forms
 from django.utils.text import slugify
@@ -11,6 +15,8 @@ from tagloom.suggestions.encoder import check_folder
 THEMED_WIDGETS = {
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
     forms.NumberInput: widgets.UnfoldAdminIntegerFieldWidget,
+    forms.URLInput: widgets.UnfoldAdminTextInputWidget,
+    forms.PasswordInput: widgets.UnfoldAdminPasswordWidget,
     forms.Textarea: widgets.UnfoldAdminTextareaWidget,
     forms.Select: widgets.UnfoldAdminSelectWidget,
     forms.CheckboxInput: widgets.UnfoldBooleanSwitchWidget,
@@ -58,6 +64,7 @@ class SettingsForm(Themed, forms.ModelForm):  # type: ignore[type-arg]
             "suggestion_method",
             "rbm_threshold",
             "preannotation_method",
+            "feature_set",
             "encoder_folder",
         )
 
@@ -66,6 +73,32 @@ class SettingsForm(Themed, forms.ModelForm):  # type: ignore[type-arg]
         if folder:
             check_folder(folder)
         return folder
+
+
+class LwtpForm(Themed, forms.ModelForm):  # type: ignore[type-arg]
+    reference_project = forms.ModelChoiceField(
+        Project.objects.none(),
+        required=False,
+        empty_label="None",
+        help_text="Its similar images lend their tags as hints for training, never as answers.",
+    )
+    reference_url = forms.URLField(
+        label="Reference server",
+        required=False,
+        assume_scheme="https",
+        help_text="Or a project elsewhere, as https://SERVER/api/v1/projects/SLUG/. That server "
+        "is sent the vectors of your finished images.",
+    )
+
+    class Meta:
+        model = LwtpSettings
+        fields = LWTP_FIELDS
+        widgets = {"reference_token": forms.PasswordInput({"autocomplete": "new-password"})}
+        help_texts = {"reference_token": "A reviewer's. Leave it empty to keep the one stored."}
+
+    def offer(self, projects: QuerySet[Project]) -> Self:
+        cast(Any, self.fields["reference_project"]).queryset = projects
+        return self
 
 
 class NewTagsForm(Themed, forms.Form):
@@ -81,7 +114,10 @@ class TagForm(Themed, forms.ModelForm):  # type: ignore[type-arg]
     class Meta:
         model = Tag
         fields = ("name", "description")
-        help_texts = {"name": "Answers follow a tag when it is renamed."}
+        help_texts = {
+            "name": "Answers follow a tag when it is renamed.",
+            "description": "What such a picture shows, in English. The image model reads it too.",
+        }
 
     def clean_name(self) -> str:
         return check_new_name(self.instance, self.cleaned_data["name"])

@@ -10,9 +10,11 @@ from tagloom.users.models import User
 PROJECT_LINKS = (
     ("Overview", "dashboard", "admin:overview"),
     ("Import", "upload", "admin:import"),
+    ("Images", "photo_library", "admin:images"),
     ("Tags", "sell", "admin:tags"),
     ("People", "group", "admin:people"),
     ("Settings", "settings", "admin:settings"),
+    ("LWTP", "tune", "admin:lwtp"),
     ("Tag images", "draw", "workspace"),
 )
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -18,12 +18,11 @@ from tagloom.suggestions import cooccurrence, training
 
 
 def _status(project: Project) -> dict[str, Any]:
-    ended = project.jobs.filter(ended_at__isnull=False)
-    # A failure is no news once later work of the same weight has succeeded.
-    newest = ended.values("bulk").annotate(newest=Max("pk")).values("newest")
-    jobs = project.jobs.filter(state__in=[State.QUEUED, State.RUNNING]) | ended.filter(
-        pk__in=newest
-    )
+    newest = project.jobs.filter(ended_at__isnull=False).values("kind").annotate(last=Max("pk"))
+    jobs = project.jobs.filter(Q(ended_at=None) | Q(pk__in=newest.values("last")))
+    # A failure is no news once everything has been trained since.
+    if trained := project.jobs.filter(kind=training.train.name, state=State.DONE).last():
+        jobs = jobs.exclude(state=State.FAILED, ended_at__lt=trained.ended_at)
     model = cooccurrence.current(project.revision)
     return {
         "project": with_progress(Project.objects.filter(pk=project.pk)).get(),

@@ -1,12 +1,16 @@
 """List, create and configure projects."""
 
 from django.contrib import messages
+from django.core.exceptions import ValidationError
+from tagloom.core.errors import explain
+from tagloom.suggestions.lwtp_settings import change_lwtp_settings
+from tagloom.suggestions.models import LwtpSettings
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from tagloom.annotations.results import with_progress
-from tagloom.console.forms import NewProjectForm, SettingsForm
+from tagloom.console.forms import LwtpForm, NewProjectForm, SettingsForm
 from tagloom.console.pages import for_manager, page
 from tagloom.exchange.label_files import starter_vocabulary
 from tagloom.projects import policy, services
@@ -39,3 +43,19 @@ def change_settings(request: HttpRequest, project: Project) -> HttpResponse:
     services.change_project(project, **form.cleaned_data)
     messages.success(request, "The settings are saved.")
     return redirect("admin:overview", project.slug)
+
+
+@for_manager
+def change_lwtp(request: HttpRequest, project: Project) -> HttpResponse:
+    user = signed_in(request)
+    others = policy.reachable(user, Project.objects.exclude(pk=project.pk), Role.REVIEWER)
+    form = LwtpForm(request.POST or None, instance=LwtpSettings.of(project)).offer(others)
+    if form.is_valid():
+        try:
+            change_lwtp_settings(project, user, **form.cleaned_data)
+        except ValidationError as error:
+            form.add_error(None, explain(error))
+        else:
+            messages.success(request, "The settings are saved.")
+            return redirect("admin:overview", project.slug)
+    return page(request, "single_form", "LWTP's steps", form=form, action="Save")

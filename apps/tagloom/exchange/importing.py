@@ -69,7 +69,7 @@ def finish_import(
 def _match(project: Project, rows: Sequence[LabelRow], report: Report) -> dict[int, LabelRow]:
     if not rows:
         return {}
-    find = _finder(project)
+    find = path_finder(project)
     matched: dict[int, LabelRow] = {}
     for row in rows:
         image_ids = find(row.file)
@@ -108,7 +108,7 @@ def _meaning(row: LabelRow) -> tuple[set[str], set[str]]:
     return set(map(name_key, row.positive)), set(map(name_key, row.negative))
 
 
-def _finder(project: Project) -> Callable[[str], list[int]]:
+def path_finder(project: Project) -> Callable[[str], list[int]]:
     """Look a path up exactly, or else as Windows would: in any case, with either slash."""
 
     def loose(path: str) -> str:

@@ -51,6 +51,11 @@ def read_labels(file: IO[bytes]) -> list[LabelRow]:
     return rows
 
 
+def read_test_files(file: IO[bytes]) -> list[str]:
+    rows = read_table(read_text(file), HEADINGS | {"split": "split"}, required=("file", "split"))
+    return [cells["file"] for _, cells in rows if cells["split"].casefold() == "test"]
+
+
 def read_vocabulary(file: IO[bytes]) -> list[str]:
     names = []
     for line, name in enumerate(read_text(file, MAX_VOCABULARY_BYTES).splitlines(), 1):

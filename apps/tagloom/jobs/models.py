@@ -3,6 +3,8 @@ from django.utils import timezone
 
 from tagloom.projects.models import Project
 
+BULK = "bulk"
+
 
 class State(models.TextChoices):
     QUEUED = "queued"
@@ -16,7 +18,8 @@ class Job(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=50)
-    bulk = models.BooleanField()
+    # A project runs one job at a time in each lane: BULK, and one for each urgent kind.
+    lane = models.CharField(max_length=50)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     step = models.CharField(max_length=200, blank=True)
     progress = models.FloatField(default=0)  # of the step, from 0 to 1
@@ -33,9 +36,9 @@ class Job(models.Model):
         indexes = [models.Index(fields=["state"]), models.Index(fields=["project", "kind"])]
         constraints = [
             models.UniqueConstraint(
-                fields=["project", "bulk"],
+                fields=["project", "lane"],
                 condition=models.Q(state=State.RUNNING),
-                name="one_bulk_and_one_urgent_job_at_a_time",
+                name="one_job_a_lane",
             )
         ]
 

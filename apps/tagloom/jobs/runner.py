@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from tagloom.jobs import services
 from tagloom.jobs.kinds import KINDS, JobError
-from tagloom.jobs.models import Job
+from tagloom.jobs.models import BULK, Job
 
 logger = logging.getLogger(__name__)
 
@@ -76,7 +76,7 @@ class Attempt:
     def checkpoint(self) -> None:
         self.attempts = 1  # a job that gets further each time is not failing for good
         turn_used = time.monotonic() - self.started > TURN_S
-        if not self.claimed or (turn_used and services.ready().filter(bulk=True).exists()):
+        if not self.claimed or (turn_used and services.ready().filter(lane=BULK).exists()):
             raise TurnOver
 
     @contextmanager

@@ -5,14 +5,14 @@ from typing import Any
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django_q.tasks import async_task
 
 from tagloom.core.signals import send_on_commit
 from tagloom.core.sql import prepared
 from tagloom.jobs.kinds import Kind, job_ended
-from tagloom.jobs.models import Job, State
+from tagloom.jobs.models import BULK, Job, State
 from tagloom.projects.models import Revision
 
 MAX_ATTEMPTS = 3
@@ -30,7 +30,7 @@ def enqueue(kind: Kind, project_id: int, delay: timedelta = timedelta()) -> Job:
         return job
     transaction.on_commit(wake_a_worker, robust=True)
     return Job.objects.create(
-        project_id=project_id, kind=kind.name, bulk=kind.bulk, not_before=timezone.now() + delay
+        project_id=project_id, kind=kind.name, lane=BULK if kind.bulk else kind.name, not_before=timezone.now() + delay
     )
 
 
@@ -53,18 +53,17 @@ def running() -> QuerySet[Job]:
 
 def ready() -> QuerySet[Job]:
     """The jobs that could start now, the urgent ones first."""
-    rival = running().filter(project=OuterRef("project"), bulk=OuterRef("bulk"))
+    rival = running().filter(project=OuterRef("project"), lane=OuterRef("lane"))
     queued = Job.objects.filter(~Exists(rival), state=State.QUEUED, not_before__lte=timezone.now())
-    return queued.order_by("bulk", "not_before")
+    return queued.alias(bulk=Q(lane=BULK)).order_by("bulk", "not_before")
 
 
 def claimable(worker: str) -> QuerySet[Job]:
-    """The ready jobs that this worker has room for. One process stays free of bulk work."""
-    busy = list(running().filter(worker=worker).values_list("bulk", flat=True))
-    processes = settings.Q_CLUSTER["workers"]
-    if len(busy) >= processes:
+    """The ready jobs that this worker has room for. A bulk job uses all cores, so one is enough."""
+    busy = list(running().filter(worker=worker).values_list("lane", flat=True))
+    if len(busy) >= settings.Q_CLUSTER["workers"]:
         return Job.objects.none()
-    return ready() if sum(busy) < processes - 1 else ready().filter(bulk=False)
+    return ready().exclude(lane=BULK) if BULK in busy else ready()
 
 
 def claim(jobs: QuerySet[Job], worker: str) -> Job | None:

@@ -6,7 +6,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from tagloom.core.validation import validated
+from tagloom.core.validation import KnownFieldsOnly, validated
 from tagloom.projects import policy, services
 from tagloom.projects.models import Project, Role
 from tagloom.projects.vocabulary import vocabulary_at
@@ -14,7 +14,7 @@ from tagloom.users.authentication import signed_in
 from tagloom.users.models import User
 
 
-class ProjectSerializer(serializers.ModelSerializer[Project]):
+class ProjectSerializer(KnownFieldsOnly, serializers.ModelSerializer[Project]):
     class Meta:
         model = Project
         fields = (
@@ -22,16 +22,11 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
             "name",
             "suggestion_method",
             "preannotation_method",
+            "feature_set",
             "open_vocabulary",
             "rbm_threshold",
         )
         read_only_fields = ("slug",)
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        # Ignoring a misspelt setting would look like success.
-        if unknown := sorted(self.initial_data.keys() - self.fields.keys()):
-            raise serializers.ValidationError({unknown[0]: "A project has no such setting."})
-        return attrs
 
 
 class NewMember(serializers.Serializer[Any]):

@@ -14,23 +14,31 @@ class SuggestionMethod(models.TextChoices):
     RBM = "rbm", "Tags that occur together (RBM)"
     LOCAL = "local", "Tags of nearby images"
     PAPER = "paper", "RBM and nearby images, half each"
+    FUSED = "fused", "Fused: the picture, the answers and nearby images"
 
 
 class PreannotationMethod(models.TextChoices):
     TAGPROP = "tagprop", "TagProp"
+    LWTP = "lwtp", "LWTP"
+    FUSED = "fused", "Fused"
+
+
+class FeatureSet(models.TextChoices):
+    SIGLIP = "siglip", "SigLIP: much better, and reads the tags' names"
+    CLASSIC = "classic", "Classic: colour and texture, with no download"
 
 
 class Project(models.Model):
     name = models.CharField(max_length=200)
     slug = models.SlugField(unique=True, help_text="Names the project in addresses and commands.")
     suggestion_method = models.CharField(
-        max_length=20, choices=SuggestionMethod, default=SuggestionMethod.PAPER
+        max_length=20, choices=SuggestionMethod, default=SuggestionMethod.FUSED
     )
     preannotation_method = models.CharField(
         "pre-annotation method",
         max_length=20,
         choices=PreannotationMethod,
-        default=PreannotationMethod.TAGPROP,
+        default=PreannotationMethod.FUSED,
     )
     open_vocabulary = models.BooleanField("annotators may create tags", default=True)
     rbm_threshold = models.PositiveSmallIntegerField(
@@ -39,6 +47,7 @@ class Project(models.Model):
         validators=[MinValueValidator(1)],
         help_text="A tag enters the RBM once this many images have it.",
     )
+    feature_set = models.CharField(max_length=20, choices=FeatureSet, default=FeatureSet.SIGLIP)
     encoder_folder = models.CharField(
         "image model folder",
         max_length=500,
@@ -46,6 +55,9 @@ class Project(models.Model):
         help_text="A folder on the server with a copy of the SigLIP model. Leave this empty to "
         "have the model downloaded.",
     )
+    # Where its pictures' features are filed. A worker fills these in when it has the extractor.
+    extractor = models.CharField(max_length=40, blank=True, editable=False)
+    feature_length = models.PositiveIntegerField(default=1, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -1,4 +1,15 @@
+import base64
 from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+from tagloom.core.validation import KnownFieldsOnly
+from tagloom.engine.arrays import Floats
+from tagloom.projects.models import Project
+from tagloom.suggestions.features import unpack
+from tagloom.suggestions.lwtp_settings import LWTP_FIELDS, change_lwtp_settings
+from tagloom.suggestions.models import LwtpSettings
+from tagloom.suggestions.similar import MAX_SIMILAR, MAX_VECTORS, similar_images
 
 from django.urls import path
 from rest_framework import serializers
@@ -29,6 +40,39 @@ class Preannotate(serializers.Serializer[Any]):
     method = serializers.ChoiceField(PreannotationMethod.choices, default=None)
 
 
+class Vectors(serializers.Field):  # type: ignore[type-arg]
+    def to_internal_value(self, data: Any) -> Floats:
+        try:
+            vectors = np.stack([unpack(base64.b64decode(each, validate=True)) for each in data])
+        except (TypeError, ValueError):
+            vectors = None
+        if vectors is None or len(vectors) > MAX_VECTORS or not np.isfinite(vectors).all():
+            raise serializers.ValidationError(
+                f"Expected 1 to {MAX_VECTORS} vectors of one length, each as float16 in Base64."
+            )
+        return vectors
+
+
+class FindSimilar(serializers.Serializer[Any]):
+    extractor = serializers.CharField(max_length=40)
+    vectors = Vectors()
+    n = serializers.IntegerField(default=10, min_value=1, max_value=MAX_SIMILAR)
+
+
+class OwnProjects(serializers.SlugRelatedField):  # type: ignore[type-arg]
+    def get_queryset(self) -> QuerySet[Project]:
+        return policy.reachable(self.context["user"], Project.objects.all(), Role.REVIEWER)
+
+
+class LwtpSerializer(KnownFieldsOnly, serializers.ModelSerializer[LwtpSettings]):
+    reference_project = OwnProjects("slug", allow_null=True)
+
+    class Meta:
+        model = LwtpSettings
+        fields = LWTP_FIELDS
+        extra_kwargs = {"reference_token": {"write_only": True}}
+
+
 @api_view(["POST"])
 def suggest(request: Request, image_id: int) -> Response:
     image, role = fetch_image(signed_in(request), image_id)
@@ -47,8 +91,8 @@ def list_preannotations(request: Request, image_id: int) -> Response:
     user = signed_in(request)
     image, _ = fetch_image(user, image_id)
     query = validated(Preannotate, request.query_params)
-    found = preannotations.guesses(image, current_answers(image.pk, user), query["method"])
-    return Response({"results": [each._asdict() for each in found[: query["n"]]]})
+    found = preannotations.guesses(image, current_answers(image.pk, user), query["n"], query["method"])
+    return Response({"results": [each._asdict() for each in found]})
 
 
 @api_view(["POST"])
@@ -57,7 +101,28 @@ def train(request: Request, slug: str) -> Response:
     return Response(JobSerializer(enqueue(training.train, project.pk)).data, status=202)
 
 
+@api_view(["POST"])
+def find_similar(request: Request, slug: str) -> Response:
+    project, _ = policy.fetch_project(signed_in(request), slug, Role.REVIEWER)
+    body = validated(FindSimilar, request.data)
+    return Response({"results": similar_images(project, body["extractor"], body["vectors"], body["n"])})
+
+
+@api_view(["GET", "PATCH"])
+def show_or_change_lwtp(request: Request, slug: str) -> Response:
+    user = signed_in(request)
+    project, _ = policy.fetch_project(user, slug, Role.MANAGER)
+    settings = LwtpSettings.of(project)
+    if request.method == "PATCH":
+        changes = LwtpSerializer(settings, request.data, partial=True, context={"user": user})
+        changes.is_valid(raise_exception=True)
+        settings = change_lwtp_settings(project, user, **changes.validated_data)
+    return Response(LwtpSerializer(settings).data)
+
+
 urlpatterns = [
+    path("projects/<slug:slug>/similar/", find_similar),
+    path("projects/<slug:slug>/lwtp/", show_or_change_lwtp),
     path("images/<int:image_id>/suggest/", suggest),
     path("images/<int:image_id>/preannotations/", list_preannotations),
     path("projects/<slug:slug>/train/", train),

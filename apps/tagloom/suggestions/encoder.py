@@ -48,7 +48,7 @@ def _load(folder: Path, modified: int) -> Extractor:
     with (folder / "model.safetensors").open("rb") as weights:
         digest = hashlib.file_digest(weights, "sha256").hexdigest()
     model = Siglip(folder, settings.ENCODER_PROVIDERS)
-    return Extractor(f"siglip-{digest[:32]}", "Encoding images", model.encode_picture)
+    return Extractor(f"siglip-{digest[:32]}", "Encoding images", model.dimensions, model.encode_picture, model.encode_text)
 
 
 def download(progress: Progress) -> Path:
@@ -74,6 +74,7 @@ def download(progress: Progress) -> Path:
         cause = str(error.__cause__ or error).partition("\n")[0]
         raise JobError(
             f"The image model {REPOSITORY} could not be downloaded: {cause.rstrip('.')}. "
-            "Retry, or name a folder with a copy of it in the project's settings."
+            "Retry, or in the project's settings name a folder with a copy of it or choose the "
+            "classic features."
         ) from error
     return Path(paths[0]).parent

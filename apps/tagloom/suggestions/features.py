@@ -1,7 +1,7 @@
 """Vectors that describe pictures: computed once, in chunks, and read back as a matrix."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from PIL.Image import Image as Pixels
 
+from tagloom.core.sql import prepared
 from tagloom.engine.arrays import Floats, Ints
 from tagloom.galleries.models import Image, Picture
 from tagloom.galleries.pictures import read_pixels
@@ -25,36 +26,72 @@ THREADS = min(os.cpu_count() or 1, 16)
 class Extractor:
     key: str
     activity: str  # what the manager reads while it runs
+    length: int
     describe: Callable[[Pixels], Floats]
+    describe_text: Callable[[str], Floats] | None = None  # if it has words in the same space
 
 
-def compute_missing(project_id: int, extractor: Extractor, progress: Progress) -> None:
+def pack(vector: Floats) -> bytes:
+    return vector.astype(STORED).tobytes()
+
+
+def unpack(stored: bytes) -> Floats:
+    return np.frombuffer(stored, STORED).astype(np.float32)
+
+
+def compute_missing(images: QuerySet[Image], extractor: Extractor, progress: Progress) -> Iterator[int]:
+    """Describe the images a chunk at a time, and yield how many are described after each."""
+
     def feature(picture: Picture) -> Feature:
         vector = extractor.describe(read_pixels(picture, DETAIL))
-        return Feature(
-            extractor=extractor.key, picture=picture, vector=vector.astype(STORED).tobytes()
-        )
+        return Feature(extractor=extractor.key, picture=picture, vector=pack(vector))
 
-    images = Image.objects.filter(project=project_id)
     stored = Feature.objects.filter(extractor=extractor.key, picture=OuterRef("picture"))
     missing = images.filter(~Exists(stored)).select_related("picture").order_by("pk")
-    total, left, last = images.count(), missing.count(), 0
+    total, last = images.count(), 0
+    done = total - missing.count()
     with ThreadPoolExecutor(THREADS) as pool:
         while chunk := list(missing.filter(pk__gt=last)[: 8 * THREADS]):
-            progress.report(extractor.activity, 1 - max(left, 0) / max(total, 1))
+            progress.report(extractor.activity, done / max(total, done + len(chunk)))
             features = list(pool.map(feature, {image.picture for image in chunk}))
             with transaction.atomic():
                 Feature.objects.bulk_create(features, ignore_conflicts=True)
-            left, last = left - len(chunk), chunk[-1].pk
+            done, last = done + len(chunk), chunk[-1].pk
+            yield done
             progress.checkpoint()
+
+
+def described(images: QuerySet[Image], extractor_key: str) -> QuerySet[Image]:
+    return images.filter(picture__features__extractor=extractor_key)
 
 
 def read_features(images: QuerySet[Image], extractor_key: str) -> tuple[Ints, Floats]:
     """The ascending ids of those images that have the feature, and a vector for each."""
-    described = images.filter(picture__features__extractor=extractor_key).order_by("pk")
+    rows = described(images, extractor_key).order_by("pk")
     ids, content = [], bytearray()
-    for image_id, vector in described.values_list("pk", "picture__features__vector").iterator():
+    for image_id, vector in rows.values_list("pk", "picture__features__vector").iterator():
         ids.append(image_id)
         content += vector
-    vectors = np.frombuffer(content, STORED).reshape(len(ids), -1 if ids else 0)
-    return np.array(ids, np.int64), vectors.astype(np.float32)
+    return np.array(ids, np.int64), unpack(content).reshape(len(ids), -1 if ids else 0)
+
+
+def features_of(image_ids: Ints, images: QuerySet[Image], extractor_key: str, length: int) -> Floats:
+    """A row for each of these ascending ids among `images`; zeros where there is no feature yet."""
+    found_ids, found = read_features(images, extractor_key)
+    if np.array_equal(found_ids, image_ids) and len(found):
+        return found
+    vectors = np.zeros((len(image_ids), length), np.float32)
+    _, rows, found_rows = np.intersect1d(image_ids, found_ids, return_indices=True)
+    if len(rows):
+        vectors[rows] = found[found_rows]
+    return vectors
+
+
+@prepared
+def _stored(picture_id: int, extractor_key: str) -> QuerySet[Feature, bytes]:
+    features = Feature.objects.filter(picture=picture_id, extractor=extractor_key)
+    return features.values_list("vector", flat=True)
+
+
+def read_feature(picture_id: int, extractor_key: str) -> Floats | None:
+    return next(map(unpack, _stored(picture_id, extractor_key)), None)

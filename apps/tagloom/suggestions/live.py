@@ -37,6 +37,11 @@ class LiveResults:
             self.results = max(self.results, revision.results)
             self.order = max(self.order, revision.order)
 
+    def since(self, revision: int) -> Results:
+        """The latest of the images that have changed since a model was trained."""
+        recent = self.recent
+        return recent.where(recent.rows["revision"] > revision)
+
     def around(self, image: Image, reach: int) -> list[Results]:
         """Blocks that cover at least `reach` positions on each side of the image."""
         first, last = max(image.position - reach, 0) // BLOCK, (image.position + reach) // BLOCK

@@ -1,7 +1,10 @@
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
 from tagloom.galleries.models import Picture
 from tagloom.projects.models import Project
+from tagloom.users.models import User
 
 
 class Feature(models.Model):
@@ -35,3 +38,52 @@ class TrainedModel(models.Model):
 
     def __str__(self) -> str:
         return self.file_name
+
+
+class TextFeature(models.Model):
+    """A text's vector in an extractor's space of pictures."""
+
+    extractor = models.CharField(max_length=40)
+    text = models.TextField()
+    vector = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["extractor", "text"], name="embedded_once")]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class LwtpSettings(models.Model):
+    """Which of LWTP's steps a project runs. Without a row it runs all but the supplement."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    preprocessing = models.BooleanField("preprocess the label matrix", default=True)
+    metric_learning = models.BooleanField("learn the distance between images", default=True)
+    tag_distance = models.BooleanField("add a distance learned from the tags", default=True)
+    local_weights = models.BooleanField("weigh tags by their regions", default=True)
+    neighbours = models.PositiveSmallIntegerField(
+        "neighbours (K)", default=200, validators=[MinValueValidator(1), MaxValueValidator(1000)]
+    )
+    cosegmented = models.PositiveSmallIntegerField(
+        "images to co-segment with", default=3, validators=[MaxValueValidator(3)]
+    )
+    reference_project = models.ForeignKey(
+        Project, models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    reference_url = models.URLField(blank=True)
+    reference_token = models.CharField(
+        "token for that server",
+        max_length=200,
+        blank=True,
+        validators=[RegexValidator(r"\A[!-~]*\Z", "That does not look like a token.")],
+    )
+    # The reference project is read with this person's rights, for as long as they last.
+    chosen_by = models.ForeignKey(User, models.SET_NULL, null=True, editable=False, related_name="+")
+
+    def __str__(self) -> str:
+        return f"LWTP settings of project {self.pk}"
+
+    @classmethod
+    def of(cls, project: Project) -> "LwtpSettings":
+        return cls.objects.filter(project=project).first() or cls(project=project)

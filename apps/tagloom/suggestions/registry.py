@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 from uuid import uuid4
 
@@ -25,7 +26,14 @@ KEEP = 2  # the one before the newest stands in if that is damaged
 _loaded = RevisionCache[Loaded](size=32)
 
 
-def publish(project_id: int, method: str, model: object, inputs: str) -> None:
+def renew(project_id: int, method: str, inputs: Sequence[object], fit: Callable[[], object]) -> None:
+    """Fit and publish, unless the model in use is whole and came from the same inputs."""
+    row = _newest_first(project_id, method).first()
+    if row is None or row.inputs != str(inputs) or _read(row) is None:
+        publish(project_id, method, fit(), str(inputs))
+
+
+def publish(project_id: int, method: str, model: object, inputs: str = "") -> None:
     content = files.dumps(model)
     name = f"models/{project_id}/{method}-{uuid4().hex}.safetensors"
     default_storage.save(name, ContentFile(content))
@@ -53,11 +61,6 @@ def current(revision: Revision, method: str, kind: type[Model]) -> Model | None:
         return None, None
 
     return cast(Model | None, _loaded.get((revision.pk, method), revision.training, load)[1])
-
-
-def is_up_to_date(project_id: int, method: str, inputs: str) -> bool:
-    row = _newest_first(project_id, method).first()
-    return row is not None and row.inputs == inputs and _read(row) is not None
 
 
 def _newest_first(project_id: int, method: str) -> QuerySet[TrainedModel]:

@@ -1,22 +1,77 @@
 """The background jobs that keep a project's models current."""
 
-from tagloom.jobs.kinds import Progress, job
-from tagloom.projects.models import Project
-from tagloom.suggestions import cooccurrence, preannotations
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from tagloom.galleries.models import Image
+from tagloom.jobs.kinds import JobError, Progress, job
+from tagloom.jobs.services import enqueue
+from tagloom.projects.models import PreannotationMethod, Project, SuggestionMethod
+from tagloom.suggestions import cooccurrence, fused_training, names
+from tagloom.suggestions.extractors import extractor_for
+from tagloom.suggestions.features import compute_missing
+
+STORED_METHODS = (PreannotationMethod.TAGPROP, PreannotationMethod.LWTP)
 
 
 @job("Retrain suggestions", bulk=False)
 def retrain(project: Project, progress: Progress) -> None:
+    if fused_training.is_chosen(project):
+        fused_training.train(project, progress)
     cooccurrence.train(project, progress)
+
+
+@job("Read new tags", bulk=False)
+def embed_tags(project: Project, progress: Progress) -> None:
+    names.embed_missing(project, extractor_for(project, progress), progress)
+    if fused_training.lacks_features(project):
+        enqueue(retrain, project.pk)
 
 
 @job("Pre-annotate images", bulk=True)
 def preannotate(project: Project, progress: Progress) -> None:
-    preannotations.update(project, progress)
+    _describe_images(project, project.images.all(), progress)
+    if fused_training.lacks_features(project):
+        enqueue(retrain, project.pk)
+    _store_tables(project, {project.preannotation_method}.intersection(STORED_METHODS), progress)
 
 
 @job("Train everything", bulk=True)
 def train(project: Project, progress: Progress) -> None:
-    # The RBM goes first, so that it is current even if the image model cannot be had.
-    cooccurrence.train(project, progress)
-    preannotations.update(project, progress)
+    def train_suggestions() -> None:
+        fused_training.train(project, progress)
+        cooccurrence.train(project, progress)
+
+    try:
+        describe(project, project.images.all(), progress)
+    except JobError:
+        train_suggestions()  # the labels alone still make useful models
+        raise
+    train_suggestions()
+    _store_tables(project, STORED_METHODS, progress)
+
+
+def describe(project: Project, images: QuerySet[Image], progress: Progress) -> None:
+    """Compute whatever vectors these images and the project's tags still lack."""
+    _describe_images(project, images, progress)
+    if project.tags.exists():
+        names.embed_missing(project, extractor_for(project, progress), progress)
+
+
+def _describe_images(project: Project, images: QuerySet[Image], progress: Progress) -> None:
+    if not images.exists():
+        return
+    before = None
+    for done in compute_missing(images, extractor_for(project, progress), progress):
+        # A large import takes hours. Each time the features double, the models should have them.
+        if before and done.bit_length() > before.bit_length():
+            enqueue(retrain, project.pk)
+        before = done
+
+
+def _store_tables(project: Project, methods: Iterable[str], progress: Progress) -> None:
+    from tagloom.suggestions import propagation
+
+    for method in methods:
+        propagation.train(project, method, progress)

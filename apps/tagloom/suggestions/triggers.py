@@ -15,9 +15,9 @@ from tagloom.jobs.kinds import Kind, job_ended
 from tagloom.jobs.models import Job, State
 from tagloom.jobs.services import enqueue, latest
 from tagloom.projects.models import Revision
-from tagloom.projects.signals import project_changed
-from tagloom.suggestions import cooccurrence
-from tagloom.suggestions.training import preannotate, retrain
+from tagloom.projects.signals import project_changed, vocabulary_changed
+from tagloom.suggestions import cooccurrence, fused_training
+from tagloom.suggestions.training import STORED_METHODS, embed_tags, preannotate, retrain
 
 # Enough is a share of what the model has seen, so that the cost of each answer stays constant.
 ENOUGH_SHARE = 0.1
@@ -42,7 +42,11 @@ def retrain_after_answers(project_id: int, tag_ids: Collection[int], **_: Any) -
 def follow_retraining(job: Job, **_: Any) -> None:
     if job.kind != retrain.name or job.state != State.DONE:
         return
-    _queue_unless_failing(preannotate, job.project_id)
+    if job.project.preannotation_method in STORED_METHODS:
+        _queue_unless_failing(preannotate, job.project_id)
+    job.project.refresh_from_db()
+    if fused_training.lacks_features(job.project):  # they arrived while it ran
+        enqueue(retrain, job.project_id, _rest_after(job))
     retrain_after_answers(job.project_id, list(job.project.tags.values_list("pk", flat=True)))
 
 
@@ -51,10 +55,15 @@ def preannotate_new_images(project_id: int, **_: Any) -> None:
     enqueue(preannotate, project_id)
 
 
+@receiver(vocabulary_changed)
+def embed_new_tags(project_id: int, **_: Any) -> None:
+    enqueue(embed_tags, project_id)
+
+
 @receiver(project_changed)
 def follow_settings(project_id: int, **_: Any) -> None:
-    enqueue(retrain, project_id)
-    enqueue(preannotate, project_id)
+    for kind in (embed_tags, retrain, preannotate):
+        enqueue(kind, project_id)
 
 
 def _is_due(project_id: int, tag_ids: Collection[int]) -> bool:

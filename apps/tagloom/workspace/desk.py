@@ -99,7 +99,7 @@ class Desk:
                 for name, value in body["changes"].items()
             ]
             answers = services.answer(image, self.user, changes, body["id"])
-        return {"suggestions": screens.suggestions(image, answers)}
+        return {"suggestions": screens.suggestions(image, answers, settled=True)}
 
     def _submit(self, body: Json) -> Json:
         image, _ = self._fetch(body["image"])

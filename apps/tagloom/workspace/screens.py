@@ -23,8 +23,8 @@ MAX_PREANNOTATIONS = 10
 Json = dict[str, Any]
 
 
-def suggestions(image: Image, answers: TagValues) -> list[Json]:
-    return [each._asdict() for each in suggest(image, answers, SUGGESTIONS)]
+def suggestions(image: Image, answers: TagValues, *, settled: bool = False) -> list[Json]:
+    return [each._asdict() for each in suggest(image, answers, SUGGESTIONS, settled=settled)]
 
 
 def screen(user: User, role: Role, image: Image) -> Json:
@@ -39,7 +39,7 @@ def screen(user: User, role: Role, image: Image) -> Json:
 
     own = Submission.objects.filter(user=user, image__project=image.project_id)
     active_ms = own.filter(image=image).values_list("active_ms", flat=True).first()
-    likely = [each for each in guesses(image, answers) if each.probability >= LIKELY]
+    likely = [each for each in guesses(image, answers, SUGGESTIONS) if each.probability >= LIKELY]
     return {
         "image": {
             "id": image.pk,

@@ -12,7 +12,7 @@ Model = TypeVar("Model")
 
 
 def dumps(model: Any) -> bytes:
-    """Store a dataclass whose fields are arrays, numbers or further such dataclasses."""
+    """Store a dataclass whose fields are arrays, numbers, texts or further such dataclasses."""
     return safetensors.numpy.save(dict(_arrays(model, "")))
 
 
@@ -25,6 +25,8 @@ def _arrays(model: Any, prefix: str) -> Iterator[tuple[str, NDArray[Any]]]:
         value = getattr(model, field.name)
         if is_dataclass(value):
             yield from _arrays(value, f"{prefix}{field.name}.")
+        elif isinstance(value, str):
+            yield prefix + field.name, np.frombuffer(value.encode(), np.uint8)
         else:
             yield prefix + field.name, np.asarray(value, order="C")
 
@@ -33,6 +35,8 @@ def _build(kind: type[Model], arrays: Mapping[str, NDArray[Any]], prefix: str) -
     def value(name: str, hint: Any) -> Any:
         if isinstance(hint, type) and is_dataclass(hint):
             return _build(hint, arrays, f"{name}.")
+        if hint is str:
+            return arrays[name].tobytes().decode()
         return hint(arrays[name]) if hint in (bool, int, float) else arrays[name]
 
     return kind(**{name: value(prefix + name, hint) for name, hint in get_type_hints(kind).items()})

@@ -36,9 +36,9 @@ def main() -> None:
         load_django()
     except OSError as error:
         raise SystemExit(f"Error: The data folder cannot be used: {error}") from error
-    from tagloom.site.commands import accounts, data, serving
+    from tagloom.site.commands import accounts, data, evaluation, serving
 
-    for module in (accounts, data, serving):
+    for module in (accounts, data, evaluation, serving):
         for command in module.COMMANDS:
             tagloom.add_command(command)
     tagloom()

@@ -140,7 +140,7 @@ REST_FRAMEWORK = {
 Q_CLUSTER: dict[str, Any] = {
     "name": "tagloom",
     "orm": "default",
-    "workers": 2,
+    "workers": 3,
     "queue_limit": 1,
     "timeout": 30 * 24 * 3600,
     "retry": 60 * 24 * 3600,
@@ -149,6 +149,8 @@ Q_CLUSTER: dict[str, Any] = {
     "scheduler": False,
     "log_level": "WARNING",
 }
+
+ALLOW_PRIVATE_ADDRESSES = os.environ.get("TAGLOOM_ALLOW_PRIVATE_ADDRESSES") == "1"
 
 ENCODER_FOLDER = os.environ.get("TAGLOOM_ENCODER_FOLDER", "")
 ENCODER_PROVIDERS = os.environ.get("TAGLOOM_ONNX_PROVIDERS", "CPUExecutionProvider").split(",")

@@ -49,6 +49,11 @@ class Siglip:
     def side(self) -> int:
         return int(self.configs["vision"]["image_size"])
 
+    @property
+    def dimensions(self) -> int:
+        with safe_open(self.folder / "model.safetensors", "np") as weights:
+            return int(weights.get_slice("text_model.head.bias").get_shape()[0])
+
     @cached_property
     def vision(self) -> Any:
         return self._build("vision", vision_graph, quantised=self.quantised)
@@ -73,12 +78,14 @@ class Siglip:
         return _run(session, patches.reshape(1, across**2, -1))
 
     def encode_text(self, text: str) -> Floats:
-        length = self.text.get_inputs()[0].shape[1]
+        with self.building:
+            session = self.text
+        length = session.get_inputs()[0].shape[1]
         pieces = self.tokenizer.encode(text.lower().translate(NO_PUNCTUATION))[: length - 1]
         # The model was trained on texts padded to full length with the end mark.
         tokens = np.full((1, length), self.tokenizer.eos_id(), np.int64)
         tokens[0, : len(pieces)] = pieces
-        return _run(self.text, tokens)
+        return _run(session, tokens)
 
     def _build(self, part: str, graph: Callable[[Tower], ModelProto], *, quantised: bool) -> Any:
         with safe_open(self.folder / "model.safetensors", "np") as weights:

@@ -18,9 +18,10 @@ from tagloom.exchange.label_files import (
 from tagloom.galleries.services import add_images
 from tagloom.jobs import runner
 from tagloom.jobs import services as jobs
-from tagloom.jobs.models import Job, State
+from tagloom.jobs.models import BULK, Job, State
 from tagloom.projects.models import Project
 from tagloom.projects.services import create_project
+from tagloom.site.commands.progress import TerminalProgress
 from tagloom.suggestions import training
 
 
@@ -90,15 +91,10 @@ def train(slug: str) -> None:
 
 def show_progress(job: Job) -> None:
     """Follow the job, or the one that it is waiting behind."""
-    style = "{desc} {percentage:3.0f}% |{bar}|"
-    with tqdm(total=1, bar_format=style, disable=None, leave=False) as bar:
-        step = ""
+    with TerminalProgress() as progress:
         while Job.objects.get(pk=job.pk).is_active:
-            if active := jobs.running().filter(project=job.project_id, bulk=True).first():
-                if active.step != step and bar.disable:
-                    click.echo(active.step, err=True)
-                step, bar.n = active.step, active.progress
-                bar.set_description_str(step)
+            if active := jobs.running().filter(project=job.project_id, lane=BULK).first():
+                progress.report(active.step, active.progress)
             time.sleep(0.2)
 
 

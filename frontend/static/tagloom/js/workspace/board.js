@@ -9,9 +9,6 @@ const CODES = KEYS.map((key, place) => (place < MAIN ? `Key${key}` : `Digit${key
 // A place ignores input for this long after a change: a double press must not hit the newcomer.
 const GUARD_MS = 300;
 
-/** @type {Record<string, string>} */
-const REASONS = { rbm: "goes with your answers", local: "on nearby images", frequency: "" };
-
 class Cell {
   /** @type {Suggestion | undefined} */
   suggestion;
@@ -55,7 +52,7 @@ class Cell {
     const { tag, source } = suggestion;
     Object.assign(this.element.dataset, { tag, source });
     this.name.textContent = this.yes.title = tag;
-    this.reason.textContent = REASONS[source] ?? "";
+    this.reason.textContent = suggestion.reason;
     this.yes.ariaLabel = `Yes: ${tag}`;
     this.no.ariaLabel = `No: ${tag}`;
   }

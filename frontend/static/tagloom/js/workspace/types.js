@@ -1,6 +1,6 @@
 // What goes over the socket. The server's side is in `tagloom.workspace`.
 
-/** @typedef {{tag: string, score: number, source: string}} Suggestion */
+/** @typedef {{tag: string, score: number, source: string, reason: string}} Suggestion */
 /** @typedef {{tag: string, probability: number}} Guess */
 /** @typedef {{tag: string, value: boolean | null}} Change */
 

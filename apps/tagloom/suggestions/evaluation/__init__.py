@@ -1,0 +1,1 @@
+"""Measure the methods on a project's own finished images, some of which are held out."""

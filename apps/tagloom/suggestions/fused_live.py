@@ -1,0 +1,75 @@
+"""What the fused model expects of one image, from the project as it is this instant."""
+
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache
+
+from tagloom.core.caches import RevisionCache
+from tagloom.engine import fused
+from tagloom.engine.arrays import Floats
+from tagloom.galleries.models import Image
+from tagloom.projects.models import Revision
+from tagloom.projects.vocabulary import Vocabulary
+from tagloom.suggestions import fused_training
+from tagloom.suggestions.features import read_feature
+from tagloom.suggestions.fused_training import Fused, as_one_space
+from tagloom.suggestions.live import live_results
+from tagloom.suggestions.names import names_at
+
+_priors = RevisionCache[fused.Prior](size=1024)
+_recents = RevisionCache[fused.Recent](size=32)
+_vectors: LRUCache[tuple[int, str], Floats] = LRUCache(8192)
+_vectors_lock = Lock()
+
+
+def prior_for(image: Image, vocabulary: Vocabulary, *, settled: bool = False) -> fused.Prior:
+    """`settled` lets a person go on with the prior they have while others submit elsewhere."""
+    revision = image.project.revision
+    trained = fused_training.current(image.project)
+    vector = _vector(image.picture_id, trained.extractor)
+    tags = len(vocabulary)
+
+    def compute(_: object) -> fused.Prior:
+        names = names_at(revision, trained.extractor, trained.feature_length)
+        names = np.pad(names, [(0, tags - len(names)), (0, 0)]) if len(names) < tags else names[:tags]
+        recent = _recent(revision, trained, vocabulary)
+        return trained.model.prior(image.pk, vector, names, _nearby(image, vocabulary), recent)
+
+    key = image.pk, tags, vector is None, revision.vocabulary, revision.training, revision.order
+    return _priors.get(key, 0 if settled else revision.results, compute)
+
+
+def _vector(picture_id: int, extractor_key: str) -> Floats | None:
+    key = picture_id, extractor_key
+    with _vectors_lock:
+        vector = _vectors.get(key)
+    if vector is None and (stored := read_feature(*key)) is not None:
+        vector = as_one_space(extractor_key, stored[None])[0]
+        with _vectors_lock:
+            _vectors[key] = vector
+    return vector
+
+
+def _recent(revision: Revision, trained: Fused, vocabulary: Vocabulary) -> fused.Recent:
+    def read(_: object) -> fused.Recent:
+        results = live_results(revision).since(trained.results_revision)
+        vectors = np.zeros((len(results.images), trained.feature_length), np.float32)
+        for row, picture_id in enumerate(results.images["picture_id"].tolist()):
+            if (vector := _vector(picture_id, trained.extractor)) is not None:
+                vectors[row] = vector
+        return fused.Recent(results.images["id"], vectors, results.labels(vocabulary))
+
+    key = revision.pk, trained.extractor, len(vocabulary)
+    return _recents.get(key, revision.results + revision.training, read)
+
+
+def _nearby(image: Image, vocabulary: Vocabulary) -> fused.Nearby:
+    blocks = live_results(image.project.revision).around(image, fused.WINDOW)
+    positions, columns, answers = map(
+        np.concatenate, zip(*(block.entries(vocabulary) for block in blocks), strict=True)
+    )
+    offsets = positions - image.position
+    finished = np.concatenate([block.images["position"] for block in blocks]) - image.position
+    others = offsets != 0
+    return fused.Nearby(offsets[others], columns[others], answers[others], finished[finished != 0])

@@ -1,0 +1,67 @@
+"""Find a project's finished images that look like given vectors, and tell their tags."""
+
+from dataclasses import dataclass
+from typing import TypedDict
+
+from django.core.exceptions import ValidationError
+
+from tagloom.annotations.results import names_with, results_of
+from tagloom.core.caches import RevisionCache
+from tagloom.engine.arrays import Floats, Ints
+from tagloom.engine.fused.index import Index
+from tagloom.engine.tagprop.spaces import about, centre_of
+from tagloom.projects.models import Project, Revision
+from tagloom.projects.vocabulary import vocabulary_at
+from tagloom.suggestions.features import described, read_features
+from tagloom.suggestions.fused_training import as_one_space
+
+MAX_VECTORS = 100
+MAX_SIMILAR = 50
+
+
+class Similar(TypedDict):
+    id: int
+    similarity: float
+    tags: list[str]
+
+
+@dataclass(frozen=True)
+class _Shelf:
+    image_ids: Ints
+    centre: Floats
+    index: Index
+
+
+_shelves = RevisionCache[_Shelf](size=4)
+
+
+def similar_images(project: Project, extractor_key: str, vectors: Floats, count: int) -> list[list[Similar]]:
+    finished = project.images.filter(finished=True)
+    available = described(finished, extractor_key).count()
+    if not available:
+        raise ValidationError(
+            f"No finished image of “{project.slug}” has the features {extractor_key}. Both "
+            "projects need the same feature set, and that one must have been trained."
+        )
+
+    def shelve(_: object) -> _Shelf:
+        image_ids, stored = read_features(finished, extractor_key)
+        stored = as_one_space(extractor_key, stored)
+        centre = centre_of(stored)
+        return _Shelf(image_ids, centre, Index.of(about(stored, centre)))
+
+    shelf = _shelves.get((project.pk, extractor_key), available, shelve)
+    if vectors.shape[1] != len(shelf.centre):
+        raise ValidationError(f"Vectors of {extractor_key} have {len(shelf.centre)} values.")
+    found = shelf.index.search(about(as_one_space(extractor_key, vectors), shelf.centre), count)
+    ids = shelf.image_ids[found.index].tolist()
+    results = results_of({image_id for row in ids for image_id in row})
+    vocabulary = vocabulary_at(Revision.read(project.pk))
+    return [
+        [
+            Similar(id=each, similarity=round(cosine, 4), tags=names_with(True, results[each], vocabulary))
+            for each, cosine in zip(row, cosines, strict=True)
+            if cosine >= -1  # an empty place is minus infinity
+        ]
+        for row, cosines in zip(ids, found.similarities.tolist(), strict=True)
+    ]
