@@ -52,8 +52,8 @@ def main() -> None:
             state = screen = call("next")["screen"]
             for number in range(ANSWERS_AN_IMAGE):
                 best = state["suggestions"][0]
-                changes = [{"tag": best["tag"], "value": number < 3}]
-                state = call("answer", image=screen["image"]["id"], changes=changes, source=best["source"])
+                changes = [{"tag": best["tag"], "value": number < 3, "source": best["source"]}]
+                state = call("answer", image=screen["image"]["id"], changes=changes)
             call("submit", image=screen["image"]["id"])
 
     for kind, times in milliseconds.items():

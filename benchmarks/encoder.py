@@ -1,7 +1,7 @@
 """Tagloom's SigLIP beside transformers in float32: CPU time for an image, and agreement.
 
-    pip install torch transformers
-    python benchmarks/encoder.py FOLDER_OF_PHOTOS
+pip install torch transformers
+python benchmarks/encoder.py FOLDER_OF_PHOTOS
 """
 
 import argparse
@@ -19,7 +19,9 @@ from tagloom.engine.arrays import Floats, unit_rows
 from tagloom.engine.siglip.encoder import Siglip, integers_are_faster
 
 
-def timed(encode: Callable[[Image.Image], Floats], pictures: list[Image.Image]) -> tuple[float, Floats]:
+def timed(
+    encode: Callable[[Image.Image], Floats], pictures: list[Image.Image]
+) -> tuple[float, Floats]:
     encode(pictures[0])
     started = time.process_time()
     vectors = np.array([encode(picture) for picture in pictures])

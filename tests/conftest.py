@@ -93,8 +93,10 @@ def open_page(browser, db):
     """Open an address in a browser of its own. A script error fails the test."""
     contexts, errors = [], []
 
-    def opened(url, user=None):
-        contexts.append(context := browser.new_context())
+    def opened(url, user=None, prepare=None, **options):
+        contexts.append(context := browser.new_context(**options))
+        if prepare:
+            prepare(context)
         if user:
             cookie = {"name": settings.SESSION_COOKIE_NAME, "value": session_key(user)}
             context.add_cookies([cookie | {"domain": "127.0.0.1", "path": "/"}])

@@ -26,7 +26,6 @@ def read(text):
         "sep=;\nFile;TAGS\na.jpg;cat|sun\n;\nb.jpg;\n",
         "file\ttags\na.jpg\tcat|sun\nb.jpg\t\n",
         'My labels, May\n\n Tags , note, File name,\n cat | sun |, "x, y",a.jpg ,\n\n,,b.jpg,\n',
-        "file,tags,state\na.jpg,cat|sun,open\nb.jpg,,finished\nc.jpg,,open\n",
     ],
 )
 def test_a_table_as_people_save_it_reads_like_a_clean_one(text):

@@ -44,6 +44,15 @@ def test_an_export_imports_as_the_same_tags_and_leaves_open_images_open(db, monk
     assert copy.tags.filter(name="=1+1").exists()
 
 
+def test_tags_of_an_open_row_start_the_image_off_and_leave_it_open(project, ann, manager):
+    for _ in range(2):
+        import_labels(project, b"file,tags,state\ng/0.jpg,cat,open\n")
+    assert b"g/0.jpg,cat,,g,open" in exported(project)
+    assert (Answer.objects.count(), ann.next(project)) == (1, image_id(project, 0))
+    import_labels(project, b"file,tags\ng/0.jpg,dog\n")
+    assert b"g/0.jpg,dog,,g,finished" in exported(project)
+
+
 def test_a_file_is_matched_in_either_unicode_form_and_exported_under_its_own_name(db):
     project = make_project(images={"de\u0301cran.png": photo(), "g/Up.JPG": photo()})
     import_labels(project, "file,tags\nd\u00e9cran.png,cat\n.\\g\\up.jpg,dog\n".encode())
@@ -103,5 +112,6 @@ def test_answers_follow_a_renamed_tag(project, ann):
     ann.submit(image_id(project, 0), "cat")
     change_tag(project.tags.get(name="cat"), "kitten", "")
     assert tags_by_file(project)["g/0.jpg"] == "kitten"
+    assert ann.submit(image_id(project, 1), "cat")["positive"] == ["kitten"]
     with pytest.raises(ValidationError, match="already has a tag"):
         change_tag(project.tags.get(name="dog"), "KITTEN", "")

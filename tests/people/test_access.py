@@ -23,6 +23,9 @@ RULES = {
     "account/password/": ("get", "outsider"),
     "account/tokens/<int:token_id>/revoke/": ("post", "outsider"),
     "projects/<slug:slug>/": ("get", "annotator"),
+    "translations.js": ("get", "stranger"),
+    "projects/<slug:slug>/sweep/": ("get", "annotator"),
+    "projects/<slug:slug>/messages/": ("post", "annotator"),
     "images/<int:image_id>/display.jpg": ("get", "annotator"),
     "images/<int:image_id>/thumbnail.jpg": ("get", "annotator"),
     "api/v1/users/": ("post", "administrator"),
@@ -63,6 +66,7 @@ RULES = {
         ],
         "post": [
             "train/",
+            "flags/<int:flag_id>/resolve/",
             "import/pictures/",
             "import/finish/",
             "people/<int:member_id>/",
@@ -108,6 +112,7 @@ def test_each_visitor_gets_in_where_their_role_allows_and_nowhere_else(project, 
         "object_id": bystander.pk,
         "id": bystander.pk,
         "token_id": 1,
+        "flag_id": 1,
     }
 
     def gets_in(route, method):

@@ -6,7 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.support.data import PASSWORD, photo, write_files
-from tests.support.pages import has_tags, is_saved, on_image, submit, type_tag
+from tests.support.pages import has_tags, is_saved, on_image, start, submit, type_tag
 from tests.support.processes import Server
 
 
@@ -51,7 +51,7 @@ def test_two_people_tag_while_the_models_learn(open_page, tmp_path):
         ann, bob = open_page(link), open_page(link)
         for page, name, path in [(ann, "ann", "a/0.jpg"), (bob, "bob", "b/0.jpg")]:
             sign_up(page, name)
-            on_image(page, path)
+            on_image(start(page), path)
         bob.evaluate("window.neverReloaded = true")
 
         offered = bob.locator('.cells [data-tag="poppy"][data-source="rbm"]')

@@ -18,12 +18,20 @@ def table(path):
 def test_it_scores_every_method_on_images_that_it_did_not_train_on(db, tmp_path):
     colours = list(COLOURS) * 14
     files = {f"g/{n}.jpg": photo(colour) for n, colour in enumerate(colours)}
-    labels = {path: [colour, f"{colour} thing"] for path, colour in zip(files, colours, strict=True)}
+    labels = {
+        path: [colour, f"{colour} thing"] for path, colour in zip(files, colours, strict=True)
+    }
     labels["g/41.jpg"].append("only held out")
     project = make_project(images=files, tags=[f"unused {n}" for n in range(9)], labels=labels)
-    (tmp_path / "split.csv").write_text("file,split\n" + "".join(f"g/{n}.jpg,test\n" for n in range(36, 42)))
+    (tmp_path / "split.csv").write_text(
+        "file,split\n" + "".join(f"g/{n}.jpg,test\n" for n in range(36, 42))
+    )
 
-    done = CliRunner().invoke(evaluate, ["zoo", "--split", f"{tmp_path}/split.csv", "-o", str(tmp_path)], catch_exceptions=False)
+    done = CliRunner().invoke(
+        evaluate,
+        ["zoo", "--split", f"{tmp_path}/split.csv", "-o", str(tmp_path)],
+        catch_exceptions=False,
+    )
 
     assert "Training on 36 images, scoring on 6." in done.output
     scores, effort = table(tmp_path / "preannotations.csv"), table(tmp_path / "effort.csv")

@@ -21,14 +21,20 @@ def test_it_learns_from_a_submit_at_once_while_there_is_no_model_and_no_feature(
     assert len(ann.suggest(image_id(project, 1), None)) == 4
     ann.submit(image_id(project, 0), "sunset")
     found = best(ann, image_id(project, 1))
-    assert (found["tag"], found["source"], found["reason"]) == ("sunset", "local", "on the previous image")
+    assert (found["tag"], found["source"], found["reason"]) == (
+        "sunset",
+        "local",
+        "on the previous image",
+    )
     assert not project.models.exists()
     assert not Feature.objects.exists()
 
 
 def test_a_lookalike_in_another_gallery_counts_before_any_retraining(root):
     colours = ["red", "green", "blue", "red", "green", "blue"]
-    project = make_project(images={f"{n}/0.jpg": photo(colour) for n, colour in enumerate(colours)}, tags=[])
+    project = make_project(
+        images={f"{n}/0.jpg": photo(colour) for n, colour in enumerate(colours)}, tags=[]
+    )
     ids = list(project.images.order_by("pk").values_list("pk", flat=True))
     run_jobs()
     for image, tag in zip(ids, ["A1", "B2", "C3"], strict=False):
@@ -46,12 +52,18 @@ def test_an_images_own_tags_never_reach_its_suggestions(project, ann, bob):
 def test_a_yes_brings_up_the_tags_that_go_with_it_and_says_so(root):
     pairs = [("beach", "sea"), ("city", "car"), ("farm", "cow")]
     files = {f"{n}/0.jpg": photo() for n in range(121)}  # nothing to see, and no neighbours
-    project = make_project(images=files, tags=[], labels={f"{n}/0.jpg": pairs[n % 3] for n in range(120)})
+    project = make_project(
+        images=files, tags=[], labels={f"{n}/0.jpg": pairs[n % 3] for n in range(120)}
+    )
     run_jobs()
     image = project.images.get(finished=False).pk
     for given, partner in pairs:
         found = best(root, image, positive=[given])
-        assert (found["tag"], found["source"], found["reason"]) == (partner, "rbm", f"goes with “{given}”")
+        assert (found["tag"], found["source"], found["reason"]) == (
+            partner,
+            "rbm",
+            f"goes with “{given}”",
+        )
 
 
 @pytest.fixture
@@ -83,7 +95,9 @@ def test_a_new_tag_and_then_a_description_work_without_any_label(root, blue_mean
     worst = root.suggest(blue, None)[-1]["tag"]
     change_tag(project.tags.get(name=worst), worst, "a clear sky")
     run_only("embed_tags")
-    assert worst in [each["tag"] for each in root.get(f"images/{blue}/preannotations/", n=2)["results"]]
+    assert worst in [
+        each["tag"] for each in root.get(f"images/{blue}/preannotations/", n=2)["results"]
+    ]
 
 
 def test_a_name_is_embedded_once_for_the_whole_installation(project, root):
@@ -93,7 +107,9 @@ def test_a_name_is_embedded_once_for_the_whole_installation(project, root):
 
 def test_a_model_that_was_trained_before_the_features_came_is_trained_again(root):
     files = {f"{n}/0.jpg": photo(["red", "blue"][n % 2]) for n in range(22)}
-    project = make_project(images=files, tags=[], labels={f"{n}/0.jpg": ["AB"[n % 2]] for n in range(20)})
+    project = make_project(
+        images=files, tags=[], labels={f"{n}/0.jpg": ["AB"[n % 2]] for n in range(20)}
+    )
     run_only("retrain")
     run_jobs()
     open_images = project.images.filter(finished=False).order_by("pk")

@@ -78,9 +78,13 @@ def test_a_reference_project_lends_hints_but_no_answers_or_tags(project, library
     assert "may no longer read it" in train(manager, project)["error"]
 
 
-def test_another_server_lends_hints_where_the_operator_allows_its_address(project, library, manager, root, web, settings):
+def test_another_server_lends_hints_where_the_operator_allows_its_address(
+    project, library, manager, root, web, settings
+):
     url = f"{web.url}/api/v1/projects/library/"
-    assert "reference_token" not in change(manager, reference_url=url, reference_token="wrong").json()
+    assert (
+        "reference_token" not in change(manager, reference_url=url, reference_token="wrong").json()
+    )
     assert "is a private address" in train(manager, project)["error"]
     settings.ALLOW_PRIVATE_ADDRESSES = True
     assert "answered 401" in train(manager, project)["error"]
@@ -92,8 +96,13 @@ def test_another_server_lends_hints_where_the_operator_allows_its_address(projec
 def test_a_stored_token_does_not_follow_a_new_address(project, manager):
     change(manager, reference_url="https://one.example/", reference_token="secret")
     assert change(manager, neighbours=50).status_code == 200
-    assert "needs the token" in change(manager, reference_url="https://two.example/").json()["detail"]
-    assert LwtpSettings.objects.values_list("reference_url", "neighbours").get() == ("https://one.example/", 50)
+    assert (
+        "needs the token" in change(manager, reference_url="https://two.example/").json()["detail"]
+    )
+    assert LwtpSettings.objects.values_list("reference_url", "neighbours").get() == (
+        "https://one.example/",
+        50,
+    )
 
 
 @pytest.mark.parametrize("vectors", [[], "AAAA", [1], ["!"], [base64.b64encode(bytes(6)).decode()]])
@@ -101,7 +110,9 @@ def test_the_similar_image_call_refuses_what_are_not_its_vectors(root, vectors):
     project = make_project(images=1, labels={"g/0.jpg": ["cat"]})
     run_jobs()
     project.refresh_from_db()
-    reply = root.call("post", "projects/zoo/similar/", {"extractor": project.extractor, "vectors": vectors})
+    reply = root.call(
+        "post", "projects/zoo/similar/", {"extractor": project.extractor, "vectors": vectors}
+    )
     assert reply.status_code == 400
     assert "ectors" in reply.json()["detail"]
 
@@ -117,8 +128,12 @@ def test_a_manager_sees_the_neighbours_and_regions_behind_a_proposal(project, ma
         assert ("data:image/png" in page.text) == (method == "lwtp")
 
 
-def test_the_settings_page_offers_only_projects_that_the_manager_may_read(project, library, manager, client):
+def test_the_settings_page_offers_only_projects_that_the_manager_may_read(
+    project, library, manager, client
+):
     client.force_login(manager.user)
     assert "Library" not in client.get("/admin/project/zoo/lwtp/").text
-    client.post("/admin/project/zoo/lwtp/", {"neighbours": 30, "cosegmented": 2, "preprocessing": "on"})
+    client.post(
+        "/admin/project/zoo/lwtp/", {"neighbours": 30, "cosegmented": 2, "preprocessing": "on"}
+    )
     assert LwtpSettings.objects.values_list("neighbours", "local_weights").get() == (30, False)

@@ -35,5 +35,5 @@ class Socket:
         return self.receive("reply", "error")
 
     def answer(self, image, tag, value=True, source="typed", **fields):
-        changes = [{"tag": tag, "value": value}]
-        return self.send("answer", image=image, changes=changes, source=source, **fields)
+        changes = [{"tag": tag, "value": value, "source": source}]
+        return self.send("answer", image=image, changes=changes, **fields)

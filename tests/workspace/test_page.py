@@ -1,12 +1,12 @@
 import pytest
 from playwright.sync_api import expect
 
-from tagloom.annotations.models import Answer, Submission
+from tagloom.annotations.models import Answer, Flag, Submission
 from tagloom.exchange.label_files import starter_vocabulary
 from tagloom.projects.models import Project
+from tagloom.projects.vocabulary import change_tag
 from tests.support.data import image_id, make_project
-from tests.support.pages import board, has_tags, is_saved, on_image, submit, type_tag
-from tests.support.processes import Server
+from tests.support.pages import board, has_tags, is_saved, on_image, press, start, submit, type_tag
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def project(db):
 
 @pytest.fixture
 def page(open_page, web, ann):
-    page = open_page(f"{web.url}/projects/zoo/", ann.user)
+    page = start(open_page(f"{web.url}/projects/zoo/", ann.user))
     on_image(page, "g/0.jpg")
     return page
 
@@ -39,8 +39,8 @@ def test_an_answered_suggestion_is_replaced_and_the_others_stay_put(page, manage
 
 def test_a_double_press_does_not_answer_the_newcomer(page):
     first = board(page)[0]
-    press = "dispatchEvent(new KeyboardEvent('keydown', {key: 'q', code: 'KeyQ'}))"
-    page.evaluate(f"{press}; {press}")
+    once = "dispatchEvent(new KeyboardEvent('keydown', {key: 'q', code: 'KeyQ'}))"
+    page.evaluate(f"{once}; {once}")
     is_saved(page)
     has_tags(page, [first])
 
@@ -65,8 +65,8 @@ def test_a_closed_vocabulary_offers_no_new_tag(page):
 
 
 def test_copy_change_skip_and_go_back(page, bob, manager, project):
-    bob.submit(image_id(project, 2), "cat", "dog", "sun")
-    page.get_by_label("Copy from 2 later: cat, dog, sun").click()
+    bob.submit(image_id(project, 3), "cat", "dog", "sun")
+    page.get_by_label("Copy from 3 later: cat, dog, sun").click()
     page.get_by_label("Change to no: dog").click()
     page.get_by_label("Take back: sun").click()
     has_tags(page, ["dog"], "no")
@@ -74,29 +74,116 @@ def test_copy_change_skip_and_go_back(page, bob, manager, project):
     on_image(page, "g/1.jpg")
     type_tag(page, "owl")
     page.get_by_role("button", name="Skip").click()
-    on_image(page, "g/3.jpg")
-    page.get_by_role("button", name="← Back").click()
+    on_image(page, "g/2.jpg")
+    page.get_by_role("button", name="Back", exact=True).click()
     on_image(page, "g/0.jpg")
     has_tags(page, ["cat"])
     type_tag(page, "horse")
     submit(page)
-    on_image(page, "g/3.jpg")
+    on_image(page, "g/2.jpg")
     assert [manager.tags(image_id(project, n)) for n in (0, 1)] == [["cat", "horse"], []]
     assert Answer.objects.filter(source="copied").count() == 3
 
 
-def test_answers_given_offline_survive_a_reload_and_are_stored_once(open_page, web, ann, tmp_path):
-    server = Server(tmp_path / "log", web.command)
-    with server:
-        page = open_page(f"{server.url}/projects/zoo/", ann.user)
-        on_image(page, "g/0.jpg")
-        type_tag(page, "cat")
-        is_saved(page)
-    type_tag(page, "dog")
-    expect(page.locator("#saving")).to_have_text("Offline: 1 not saved yet")
-    page.goto("about:blank")
-    with server:
-        page.goto(f"{server.url}/projects/zoo/")
-        has_tags(page, ["cat", "dog"])
-        is_saved(page)
-    assert Answer.objects.count() == 2
+def test_a_refresh_moves_nothing_and_brings_its_news_to_the_extra_row(page, bob, project):
+    is_saved(page)
+    before = board(page)
+    bob.submit(image_id(project, 3), "brand new")
+    expect(page.locator('#newcomers [data-tag="brand new"]')).to_be_visible()
+    assert board(page) == before
+
+
+def test_one_undo_takes_back_a_whole_step(page, manager, project):
+    tags = board(page)
+    press(page, "KeyQ", "KeyW", "KeyN")
+    expect(page.locator("#no li")).not_to_have_count(0)
+    press(page, "KeyU", "Control+z")
+    has_tags(page, tags[:1])
+    has_tags(page, [], "no")
+    press(page, "Control+Shift+z")
+    submit(page)
+    image = manager.get(f"images/{image_id(project, 0)}/")
+    assert (image["tags"], image["negative_tags"]) == (sorted(tags[:2]), [])
+
+
+def test_tags_are_carried_forward_and_applied_to_a_range(page, manager, project):
+    type_tag(page, "lion")
+    submit(page)
+    press(page, "Space")
+    has_tags(page, ["lion"])
+    type_tag(page, "zebra")
+    press(page, "KeyO")
+    expect(page.locator("#range-tiles button")).to_have_count(6)
+    press(page, "ArrowRight", "ArrowRight", "Enter")
+    is_saved(page)
+    on_image(page, "g/1.jpg")
+    assert [manager.tags(image_id(project, n)) for n in (2, 4, 5)] == [["zebra"], ["zebra"], []]
+    submit(page)
+    has_tags(page, ["zebra"])
+
+
+def test_the_picture_zooms_and_pans_and_the_arrows_then_skip_nothing(page):
+    picture = page.locator("#viewer img")
+    whole = picture.bounding_box()
+    press(page, "+")
+    zoomed = picture.bounding_box()
+    press(page, "ArrowRight")
+    assert zoomed["width"] == pytest.approx(1.6 * whole["width"])
+    assert picture.bounding_box()["x"] == pytest.approx(zoomed["x"] - 80)
+    press(page, "0")
+    assert picture.bounding_box() == whole
+    on_image(page, "g/0.jpg")
+
+
+def test_aliases_descriptions_examples_and_history(page, bob, project):
+    change_tag(project.tags.get(name="lion"), "lion", "The big cat with a mane", ["king of beasts"])
+    bob.submit(image_id(project, 7), "lion")
+    page.reload()
+    on_image(page, "g/0.jpg")
+    type_tag(page, "king of")
+    press(page, "KeyI")
+    entry = page.locator("#guide li").first
+    expect(entry).to_contain_text("The big cat with a mane")
+    expect(entry.get_by_alt_text("g/7.jpg")).to_be_visible()
+    press(page, "Escape")
+    submit(page)
+    press(page, "KeyH")
+    expect(page.locator("#history-totals")).to_contain_text("2 of 8 images finished")
+    page.locator("#history").get_by_role("button", name="lion").click()
+    on_image(page, "g/0.jpg")
+
+
+def test_a_flag_reaches_the_manager_as_text(page, manager, client):
+    press(page, "KeyM")
+    page.keyboard.type("<b>blurred</b>\n")
+    expect(page.locator("#notice")).to_have_text("The manager has your flag.")
+    on_image(page, "g/0.jpg")
+    client.force_login(manager.user)
+    assert "&lt;b&gt;blurred" in client.get("/admin/project/zoo/").text
+    client.post(f"/admin/project/zoo/flags/{Flag.objects.get().pk}/resolve/")
+    assert "blurred" not in client.get("/admin/project/zoo/").text
+
+
+def test_new_guidelines_are_shown_once_and_shortcuts_can_be_switched_off(page):
+    Project.objects.update(guidelines="Tag <i>everything</i>.")
+    page.reload()
+    expect(page.locator("#guidelines")).to_have_text("Tag <i>everything</i>.")
+    page.get_by_label("Use single-key shortcuts").uncheck()
+    start(page).reload()
+    on_image(page, "g/0.jpg")
+    expect(page.locator("#help")).to_be_hidden()
+    press(page, "KeyQ")
+    has_tags(page, [])
+
+
+def test_touch_alone_is_enough(open_page, web, ann, manager, project):
+    phone = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+    page = start(open_page(f"{web.url}/projects/zoo/", ann.user, **phone))
+    on_image(page, "g/0.jpg")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    tag = board(page)[0]
+    page.get_by_label(f"Yes: {tag}", exact=True).tap()
+    page.get_by_role("button", name="Submit").tap()
+    on_image(page, "g/1.jpg")
+    is_saved(page)
+    assert manager.tags(image_id(project, 0)) == [tag]

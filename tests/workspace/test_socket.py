@@ -90,6 +90,14 @@ def test_messages_that_are_sent_again_are_stored_once(socket, image, manager):
     assert manager.get(f"images/{image}/")["negative_tags"] == ["cat"]
 
 
+def test_a_few_images_can_be_leased_ahead_and_no_more(socket, image, ann, project):
+    holding = [image]
+    while screen := socket.send("next", holding=holding)["screen"]:
+        holding.append(screen["image"]["id"])
+    assert holding == [image_id(project, number) for number in range(3)]
+    assert ann.next(project) == image
+
+
 def test_activity_renews_the_lease(socket, image):
     for act in (lambda: socket.answer(image, "cat"), lambda: socket.send("active", image=image)):
         Lease.objects.update(expires_at=timezone.now())
@@ -99,9 +107,9 @@ def test_activity_renews_the_lease(socket, image):
 
 def test_a_new_tag_reaches_the_others_unless_the_vocabulary_is_closed(connect, socket, image, bob):
     other = connect(bob.user)
-    assert "owl" not in other.receive("vocabulary")["tags"]
+    assert ["owl", "", []] not in other.receive("vocabulary")["tags"]
     socket.answer(image, "owl", create=True)
-    assert "owl" in other.receive("vocabulary")["tags"]
+    assert ["owl", "", []] in other.receive("vocabulary")["tags"]
     Project.objects.update(open_vocabulary=False)
     assert "closed" in socket.answer(image, "bat", create=True)["detail"]
 
@@ -130,8 +138,9 @@ def test_a_new_model_refreshes_the_workspace(socket, image, project, bob):
 
 
 def test_malformed_messages_get_a_clear_error_and_change_nothing(socket, image, project):
-    good = {"type": "answer", "id": uuid4().hex, "image": image, "source": "typed"}
-    good["changes"] = [{"tag": "cat", "value": True}]
+    good = {"type": "answer", "id": uuid4().hex, "image": image}
+    cat = {"tag": "cat", "value": True, "source": "typed"}
+    good["changes"] = [cat]
     cases = {
         "not valid JSON": b"\xff",
         "type is one of": "[]",
@@ -139,14 +148,10 @@ def test_malformed_messages_get_a_clear_error_and_change_nothing(socket, image, 
         "id: ": json.dumps(good | {"id": {}}),
         "image: ": json.dumps(good | {"image": "x"}),
         "no such image": json.dumps(good | {"image": 2**63}),
-        "source: ": json.dumps(good | {"source": "imported"}),
-        "changes: ": json.dumps(good | {"changes": [{"tag": "cat", "value": 1}]}),
-        "“owl” is not": json.dumps(
-            good | {"changes": [*good["changes"], {"tag": "owl", "value": True}]}
-        ),
-        "cannot be empty": json.dumps(
-            good | {"create": True, "changes": [{"tag": "", "value": True}]}
-        ),
+        "a source out of": json.dumps(good | {"changes": [cat | {"source": "imported"}]}),
+        "changes: ": json.dumps(good | {"changes": [cat | {"value": 1}]}),
+        "“owl” is not": json.dumps(good | {"changes": [cat, cat | {"tag": "owl"}]}),
+        "cannot be empty": json.dumps(good | {"create": True, "changes": [cat | {"tag": ""}]}),
     }
     for cause, message in cases.items():
         socket.connection.send(message)
@@ -157,9 +162,13 @@ def test_malformed_messages_get_a_clear_error_and_change_nothing(socket, image, 
 
 def test_another_projects_image_is_out_of_reach(socket):
     foreign = make_project("other", 1).images.get().pk
-    for kind in ("open", "submit", "skip", "active"):
-        assert "no such image" in socket.send(kind, image=foreign)["detail"]
+    for kind in ("open", "submit", "skip", "flag", "frames"):
+        assert "no such image" in socket.send(kind, image=foreign, comment="?")["detail"]
     assert "no such image" in socket.answer(foreign, "cat")["detail"]
+    assert (
+        "not in the project"
+        in socket.send("confirm", tag="cat", yes=[foreign], source="swept")["detail"]
+    )
 
 
 def test_strangers_outsiders_and_other_sites_are_turned_away(connect, ann):

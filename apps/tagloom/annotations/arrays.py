@@ -17,17 +17,28 @@ from tagloom.engine.labels import NO, YES, Answers, Labels
 from tagloom.galleries.models import Image
 from tagloom.projects.vocabulary import Vocabulary
 
-IMAGE_FIELDS = ("id", "gallery_id", "position", "picture_id", "newest_tag_id", "revision")
+IMAGE_FIELDS = (
+    "id",
+    "gallery_id",
+    "position",
+    "picture_id",
+    "newest_tag_id",
+    "revision",
+    "finished",
+)
 ROW = np.dtype([*((name, np.int64) for name in (*IMAGE_FIELDS, "tag")), ("answer", np.int8)])
+
+
+def labelled(images: QuerySet[Image]) -> QuerySet[Image]:
+    """Those that are finished, or have had a tag swept."""
+    return images.filter(revision__gt=0)
 
 
 def _rows(images: QuerySet[Image]) -> QuerySet[Image, tuple[Any, ...]]:
     answer = Case(
         When(results__present=True, then=YES), When(results__present=False, then=NO), default=0
     )
-    return images.filter(finished=True).values_list(
-        *IMAGE_FIELDS, Coalesce("results__tag_id", 0), answer
-    )
+    return labelled(images).values_list(*IMAGE_FIELDS, Coalesce("results__tag_id", 0), answer)
 
 
 @prepared
@@ -37,7 +48,7 @@ def _changed_rows(project_id: int, revision: int) -> QuerySet[Image, tuple[Any, 
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Finished images, a row for each resulting tag. An image with none has one row, of tag 0."""
+    """Labelled images, a row for each resulting tag. An image with none has one row, of tag 0."""
 
     rows: NDArray[Any]
     _entries: dict[str, tuple[Vocabulary, tuple[Ints, Ints, Answers]]] = field(default_factory=dict)

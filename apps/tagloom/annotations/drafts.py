@@ -28,6 +28,7 @@ class Entry(NamedTuple):
     tag_id: int
     value: bool | None
     submission_id: int | None
+    sweep_id: int | None
     message_id: UUID | None
 
 
@@ -84,11 +85,12 @@ def append_answers(
     user: User | None,
     changes: Iterable[tuple[int, Change, int | None]],
     message_id: UUID | None = None,
+    sweep_id: int | None = None,
 ) -> None:
     """Extend the history. Each change comes with its image's id, and its submission's if any."""
-    same = user and user.pk, message_id, timezone.now()
+    same = user and user.pk, message_id, sweep_id, timezone.now()
     insert_rows(
         Answer,
-        ("image", *Change._fields, "submission", "user", "message_id", "created_at"),
+        ("image", *Change._fields, "submission", "user", "message_id", "sweep", "created_at"),
         [(image_id, *change, submission_id, *same) for image_id, change, submission_id in changes],
     )

@@ -1,9 +1,13 @@
+from typing import Self
+
 from django.db import models
 from django.utils import timezone
 
 from tagloom.galleries.models import Image
-from tagloom.projects.models import Tag
+from tagloom.projects.models import Project, Tag
 from tagloom.users.models import User
+
+MAX_COMMENT_LENGTH = 1000
 
 
 class Source(models.TextChoices):
@@ -17,6 +21,8 @@ class Source(models.TextChoices):
     TYPED = "typed"
     COPIED = "copied"
     CHANGED = "changed"  # their own earlier answer
+    SWEPT = "swept"
+    RANGE = "range"  # applied to a range of frames
     API = "api"
     IMPORTED = "imported"
 
@@ -43,11 +49,38 @@ class Submission(models.Model):
         return f"submission {self.pk}"
 
 
+class Sweep(models.Model):
+    """Answers on several images that count without finishing them. Imported if it has no user."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    message_id = models.UUIDField(null=True)
+    active_ms = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "user", "message_id"], name="swept_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"sweep {self.pk}"
+
+
+class Answers(models.QuerySet["Answer"]):
+    def handed_in(self) -> Self:
+        return self.filter(models.Q(submission__isnull=False) | models.Q(sweep__isnull=False))
+
+    def counted(self) -> Self:
+        return self.filter(models.Q(submission__surplus=False) | models.Q(sweep__isnull=False))
+
+
 class Answer(models.Model):
     """One change of one person's mind about an image and a tag. Rows are only ever added.
 
     A person's newest row for each tag is their current answer, so the history is the draft too.
-    The rows that were current when they last submitted point to that submission.
+    The rows that were current when they last submitted point to that submission, and a swept
+    row points to its sweep until they hand in another answer.
     """
 
     image = models.ForeignKey(Image, models.CASCADE, related_name="answers", db_index=False)
@@ -58,7 +91,10 @@ class Answer(models.Model):
     # Chosen by the sender, so that a message that is sent twice is stored once.
     message_id = models.UUIDField(null=True)
     submission = models.ForeignKey(Submission, models.RESTRICT, null=True, related_name="answers")
+    sweep = models.ForeignKey(Sweep, models.RESTRICT, null=True, related_name="answers")
     created_at = models.DateTimeField(default=timezone.now)
+
+    objects = Answers.as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["image", "user"])]
@@ -68,7 +104,7 @@ class Answer(models.Model):
 
 
 class ResultingTag(models.Model):
-    """What the submissions that count say about an image and a tag."""
+    """What the answers that count say about an image and a tag."""
 
     image = models.ForeignKey(Image, models.CASCADE, related_name="results", db_index=False)
     tag = models.ForeignKey(Tag, models.CASCADE, related_name="results", db_index=False)
@@ -80,3 +116,20 @@ class ResultingTag(models.Model):
 
     def __str__(self) -> str:
         return f"result {self.pk}"
+
+
+class Flag(models.Model):
+    image = models.ForeignKey(Image, models.CASCADE, related_name="flags", db_index=False)
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    comment = models.TextField(max_length=MAX_COMMENT_LENGTH)
+    message_id = models.UUIDField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    resolved_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["image", "user", "message_id"], name="flagged_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.comment

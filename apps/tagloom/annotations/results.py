@@ -1,12 +1,13 @@
-"""Derive images' resulting tags from their submissions. Nothing else writes results."""
+"""Derive images' resulting tags from their answers. Nothing else writes results."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
 from tagloom.annotations.drafts import TagValues
-from tagloom.annotations.models import ResultingTag, Submission
+from tagloom.annotations.models import Answer, ResultingTag, Submission
 from tagloom.annotations.signals import results_changed
 from tagloom.core.signals import send_on_commit
 from tagloom.core.sql import insert_rows
@@ -16,26 +17,27 @@ from tagloom.projects.vocabulary import Vocabulary
 
 
 def derive_results(revision: Revision, image_ids: Collection[int]) -> None:
-    """Finish these images with the answers of the submission that counts on each.
+    """For each tag, the newest answer that counts stands. A submission that counts finishes.
 
     `revision` is locked, so the results and their place in the order of changes commit together.
     """
-    counted = Submission.objects.filter(image__in=image_ids, surplus=False)
-    results = []
-    finished_with = defaultdict(set)
-    for image_id, newest_tag_id, tag_id, value in counted.values_list(
-        "image", "newest_tag_id", "answers__tag", "answers__value"
-    ):
-        finished_with[newest_tag_id].add(image_id)
-        if tag_id:
-            results.append((image_id, tag_id, value))
-
+    answers = Answer.objects.counted().filter(image__in=image_ids).order_by("pk")
+    values = by_image(answers.values_list("image", "tag", "value"))
+    results = [(image_id, *result) for image_id in values for result in values[image_id].items()]
     ResultingTag.objects.filter(image__in=image_ids).delete()
     insert_rows(ResultingTag, ("image", "tag", "present"), results)
+
+    submissions = Submission.objects.filter(image__in=image_ids, surplus=False)
+    newest_tag_of = dict(submissions.values_list("image", "newest_tag_id"))
+    alike = defaultdict(list)
+    for image_id in image_ids:
+        alike[newest_tag_of.get(image_id)].append(image_id)
     revision.advance("results", len(image_ids))
-    for newest_tag_id, ids in finished_with.items():
+    for newest_tag_id, ids in alike.items():
         Image.objects.filter(pk__in=ids).update(
-            finished=True, newest_tag_id=newest_tag_id, revision=revision.results
+            finished=newest_tag_id is not None,
+            newest_tag_id=newest_tag_id or 0,
+            revision=revision.results,
         )
     tag_ids = {tag_id for _, tag_id, present in results if present}
     send_on_commit(results_changed, project_id=revision.pk, tag_ids=tag_ids)
@@ -46,7 +48,7 @@ def results_of(images: Iterable[int] | QuerySet[Image]) -> defaultdict[int, TagV
     return by_image(rows)
 
 
-def by_image(rows: Iterable[tuple[int, int, bool]]) -> defaultdict[int, TagValues]:
+def by_image(rows: Iterable[tuple[int, int, Any]]) -> defaultdict[int, TagValues]:
     values: defaultdict[int, TagValues] = defaultdict(dict)
     for image_id, tag_id, value in rows:
         values[image_id][tag_id] = value

@@ -12,6 +12,11 @@ from tagloom.projects.vocabulary import MAX_TAGS, Vocabulary, name_key
 MAX_ACTIVE_MS = 24 * 3600 * 1000
 
 
+class ActiveTime(serializers.IntegerField):
+    def __init__(self) -> None:
+        super().__init__(default=0, min_value=0, max_value=MAX_ACTIVE_MS)
+
+
 class TagNames(serializers.Field):  # type: ignore[type-arg]
     """A list of names. Much cheaper than a ListField, which validates each through a field."""
 
@@ -62,4 +67,7 @@ def tag_values(
     vocabulary: Vocabulary, positive: Iterable[str], negative: Iterable[str]
 ) -> TagValues:
     values = {vocabulary.id_of(name): True for name in positive}
-    return values | {vocabulary.id_of(name): False for name in negative}
+    for name in negative:
+        if values.setdefault(vocabulary.id_of(name), False):  # by one name yes, by an alias no
+            raise ValidationError(f"“{name}” is both positive and negative.")
+    return values

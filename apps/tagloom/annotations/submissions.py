@@ -57,8 +57,8 @@ def _bind_answers(
     answers = drafted if work.answers is None else work.answers
     kept = {entry.id for tag, entry in history.newest().items() if answers.get(tag) == entry.value}
     bound = {entry.id for entry in history if entry.submission_id}
-    if bound - kept:
-        Answer.objects.filter(pk__in=bound - kept).update(submission=None)
+    if dropped := (bound | {entry.id for entry in history if entry.sweep_id}) - kept:
+        Answer.objects.filter(pk__in=dropped).update(submission=None, sweep=None)
     if kept - bound:
         Answer.objects.filter(pk__in=kept - bound).update(submission=submission)
     return [

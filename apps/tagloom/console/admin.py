@@ -19,6 +19,7 @@ PROJECT_PAGES = {
     "overview": ("", overview.overview),
     "status": ("status/", overview.status),
     "train": ("train/", overview.train),
+    "resolve-flag": ("flags/<int:flag_id>/resolve/", overview.resolve),
     "export": ("export.csv", overview.export),
     "import": ("import/", imports.import_page),
     "import-pictures": ("import/pictures/", imports.add_pictures),

@@ -1,16 +1,15 @@
 from typing import Any, Self, cast
 
-from django.db.models import QuerySet
-from tagloom.suggestions.lwtp_settings import LWTP_FIELDS
-from tagloom.suggestions.models import LwtpSettings
-
 from django import forms
+from django.db.models import QuerySet
 from django.utils.text import slugify
 from unfold import widgets
 
 from tagloom.projects.models import Project, Role, Tag
 from tagloom.projects.vocabulary import check_new_name, clean_name
 from tagloom.suggestions.encoder import check_folder
+from tagloom.suggestions.lwtp_settings import LWTP_FIELDS
+from tagloom.suggestions.models import LwtpSettings
 
 THEMED_WIDGETS = {
     forms.TextInput: widgets.UnfoldAdminTextInputWidget,
@@ -60,6 +59,7 @@ class SettingsForm(Themed, forms.ModelForm):  # type: ignore[type-arg]
         model = Project
         fields = (
             "name",
+            "guidelines",
             "open_vocabulary",
             "suggestion_method",
             "rbm_threshold",
@@ -111,6 +111,12 @@ class NewTagsForm(Themed, forms.Form):
 
 
 class TagForm(Themed, forms.ModelForm):  # type: ignore[type-arg]
+    aliases = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 3}),
+        help_text="Other names that find this tag, one a line.",
+    )
+
     class Meta:
         model = Tag
         fields = ("name", "description")
@@ -118,6 +124,10 @@ class TagForm(Themed, forms.ModelForm):  # type: ignore[type-arg]
             "name": "Answers follow a tag when it is renamed.",
             "description": "What such a picture shows, in English. The image model reads it too.",
         }
+
+    def clean_aliases(self) -> list[str]:
+        lines = self.cleaned_data["aliases"].splitlines()
+        return [check_new_name(self.instance, line) for line in lines if line.strip()]
 
     def clean_name(self) -> str:
         return check_new_name(self.instance, self.cleaned_data["name"])

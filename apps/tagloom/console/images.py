@@ -40,7 +40,10 @@ def image_page(request: HttpRequest, project: Project, image_id: int) -> HttpRes
     method = method if method in PreannotationMethod.values else project.preannotation_method
     results = results_of([image.pk])[image.pk]
     explanations = [
-        (each, [(carrier, carrier.region and _veil(carrier.region.mask)) for carrier in each.carriers])
+        (
+            each,
+            [(carrier, carrier.region and _veil(carrier.region.mask)) for carrier in each.carriers],
+        )
         for each in explain_guesses(image, method)
     ]
     return page(

@@ -7,6 +7,8 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from tagloom.annotations.flags import resolve_flag
+from tagloom.annotations.models import Flag
 from tagloom.annotations.results import with_progress
 from tagloom.console.pages import for_manager, page
 from tagloom.exchange.exporting import export_csv
@@ -28,6 +30,9 @@ def _status(project: Project) -> dict[str, Any]:
         "project": with_progress(Project.objects.filter(pk=project.pk)).get(),
         "tags": project.tags.count(),
         "tags_in_rbm": len(model.rbm_tag_ids) if model else 0,
+        "flags": Flag.objects.filter(image__project=project, resolved_at=None)
+        .select_related("image", "user")
+        .order_by("-pk")[:50],
         "members": project.memberships.count(),
         "jobs": [(KINDS[job.kind].title, job) for job in jobs.order_by("-pk")],
     }
@@ -48,6 +53,13 @@ def status(request: HttpRequest, project: Project) -> HttpResponse:
 @for_manager
 def train(request: HttpRequest, project: Project) -> HttpResponse:
     enqueue(training.train, project.pk)
+    return redirect("admin:overview", project.slug)
+
+
+@require_POST
+@for_manager
+def resolve(request: HttpRequest, project: Project, flag_id: int) -> HttpResponse:
+    resolve_flag(project, flag_id)
     return redirect("admin:overview", project.slug)
 
 

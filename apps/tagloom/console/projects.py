@@ -2,9 +2,6 @@
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from tagloom.core.errors import explain
-from tagloom.suggestions.lwtp_settings import change_lwtp_settings
-from tagloom.suggestions.models import LwtpSettings
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -12,10 +9,13 @@ from django.shortcuts import redirect
 from tagloom.annotations.results import with_progress
 from tagloom.console.forms import LwtpForm, NewProjectForm, SettingsForm
 from tagloom.console.pages import for_manager, page
+from tagloom.core.errors import explain
 from tagloom.exchange.label_files import starter_vocabulary
 from tagloom.projects import policy, services
 from tagloom.projects.models import Project, Role
 from tagloom.projects.vocabulary import with_tags
+from tagloom.suggestions.lwtp_settings import change_lwtp_settings
+from tagloom.suggestions.models import LwtpSettings
 from tagloom.users.authentication import signed_in
 
 

@@ -46,7 +46,8 @@ def tag_list(request: HttpRequest, project: Project) -> HttpResponse:
 @for_manager
 def edit_tag(request: HttpRequest, project: Project, tag_id: int) -> HttpResponse:
     tag = get_object_or_404(project.tags, pk=tag_id)
-    form = TagForm(request.POST or None, instance=tag)
+    aliases = "\n".join(alias.name for alias in tag.aliases.all())
+    form = TagForm(request.POST or None, instance=tag, initial={"aliases": aliases})
     if not form.is_valid():
         return page(request, "single_form", "Change a tag", form=form, action="Save")
     change_tag(tag, **form.cleaned_data)

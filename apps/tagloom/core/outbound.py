@@ -26,7 +26,9 @@ def post_json(url: str, body: Any, token: str) -> Any:
         raise OutboundError(f"{url} is not an http or https address.")
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
     try:
-        with closing(CONNECTIONS[parts.scheme](parts.hostname, parts.port, timeout=TIMEOUT_S)) as connection:
+        with closing(
+            CONNECTIONS[parts.scheme](parts.hostname, parts.port, timeout=TIMEOUT_S)
+        ) as connection:
             connection._create_connection = _connect_checked  # type: ignore[attr-defined]
             connection.request("POST", parts.path, orjson.dumps(body), headers)
             response = connection.getresponse()

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from tagloom.annotations.drafts import TagValues
 from tagloom.annotations.results import names_with
-from tagloom.annotations.serializers import MAX_ACTIVE_MS, Answers, ShownTags, tag_values
+from tagloom.annotations.serializers import ActiveTime, Answers, ShownTags, tag_values
 from tagloom.annotations.submissions import Work
 from tagloom.core.validation import validated
 from tagloom.dispatch import services
@@ -34,7 +34,7 @@ class ImagePages(CursorPagination):
 
 class Submit(Answers):
     shown = ShownTags(default=dict)
-    active_ms = serializers.IntegerField(default=0, min_value=0, max_value=MAX_ACTIVE_MS)
+    active_ms = ActiveTime()
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         attrs = super().validate(attrs)

@@ -1,7 +1,7 @@
 from django.db import models
 
 from tagloom.galleries.models import Gallery, Image
-from tagloom.projects.models import Project
+from tagloom.projects.models import Project, Tag
 from tagloom.users.models import User
 
 
@@ -18,6 +18,22 @@ class Lease(models.Model):
 
     def __str__(self) -> str:
         return f"lease of image {self.image_id}"
+
+
+class Claim(models.Model):
+    """Keeps the place of one tag on one image for a person's sweep."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    image = models.ForeignKey(Image, models.CASCADE, related_name="+", db_index=False)
+    tag = models.ForeignKey(Tag, models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["image", "tag"], name="one_claim_a_pair")]
+
+    def __str__(self) -> str:
+        return f"claim of tag {self.tag_id} on image {self.image_id}"
 
 
 class Skip(models.Model):

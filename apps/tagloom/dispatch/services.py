@@ -3,7 +3,7 @@
 Each write holds the project's lock, so that an image's place is never given twice.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from uuid import UUID
 
@@ -25,6 +25,7 @@ from tagloom.projects.vocabulary import vocabulary_at
 from tagloom.users.models import User
 
 LEASE_TIME = timedelta(minutes=10)
+MAX_LEASES = 3  # for one person: the image on the screen, and two that are preloaded
 RENEW_AFTER = timedelta(seconds=10)  # spares most answers a write
 
 
@@ -39,11 +40,17 @@ def _expired_leases(project_id: int) -> QuerySet[Lease]:
 
 
 @transaction.atomic
-def lease_next(project_id: int, user: User) -> int | None:
-    """The id of the image that this person is to tag. Asking again gives the same one."""
+def lease_next(project_id: int, user: User, holding: Collection[int] = ()) -> int | None:
+    """The id of the image that this person is to tag. Asking again gives the same one.
+
+    To lease ahead, name the images that they already hold.
+    """
     revision, now = Revision.lock(project_id), timezone.now()
-    if held := renew_leases(project_id, user):
-        return held[0].image_id
+    leases = renew_leases(project_id, user)
+    if further := [lease for lease in leases if lease.image_id not in holding]:
+        return further[0].image_id
+    if len(leases) >= MAX_LEASES:
+        return None
     for lease in _expired_leases(project_id):
         _free_place(revision, lease)
     image = choose_image(project_id, user)

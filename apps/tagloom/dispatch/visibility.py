@@ -1,13 +1,13 @@
 """Whose answers a person sees on an image.
 
 Annotators must judge for themselves. They see an image's results once it can no longer be given
-to them, and on an image that they have submitted they see only their own answers.
+to them, and otherwise only the answers that they have handed in themselves.
 """
 
 from collections import defaultdict
 from collections.abc import Collection
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from tagloom.annotations.drafts import TagValues
 from tagloom.annotations.models import Answer, ResultingTag, Submission
@@ -21,12 +21,11 @@ from tagloom.users.models import User
 def visible_tags(user: User, role: Role, image_ids: Collection[int]) -> defaultdict[int, TagValues]:
     if policy.sees_all_results(role):
         return results_of(image_ids)
-    # An image has results only once it is finished, and then it is given to nobody.
-    own = Submission.objects.filter(user=user, image__in=image_ids)
-    submitted = set(own.values_list("image", flat=True))
-    values = results_of([image_id for image_id in image_ids if image_id not in submitted])
-    if submitted:
-        answers = Answer.objects.filter(image__in=submitted, user=user, submission__isnull=False)
+    own = Submission.objects.filter(image=OuterRef("pk"), user=user)
+    shared = Image.objects.filter(~Exists(own), pk__in=image_ids, finished=True)
+    values = results_of(shared)
+    if rest := [image_id for image_id in image_ids if image_id not in values]:
+        answers = Answer.objects.handed_in().filter(image__in=rest, user=user).order_by("pk")
         values.update(by_image(answers.values_list("image", "tag", "value")))
     return values
 
@@ -39,6 +38,8 @@ def with_visible_tag(
     images = images.filter(pk__in=tagged)
     if policy.sees_all_results(role):
         return images
-    return images.exclude(
-        Exists(Submission.objects.filter(image=OuterRef("pk"), user=user, surplus=True))
+    submitted = Exists(Submission.objects.filter(image=OuterRef("pk"), user=user))
+    own_yes = Answer.objects.handed_in().filter(
+        image=OuterRef("pk"), user=user, tag=tag_id, value=True
     )
+    return images.filter(Q(~submitted, finished=True) | Exists(own_yes))

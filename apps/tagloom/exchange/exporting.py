@@ -18,8 +18,7 @@ def export_csv(project: Project) -> Iterator[bytes]:
     images = project.images.order_by("pk").values_list("pk", "path", "gallery__name", "finished")
     last = 0
     while chunk := list(images.filter(pk__gt=last)[:CHUNK]):
-        # Only for these, so that an image finished this instant is not open and tagged at once.
-        results = results_of([image_id for image_id, *_, finished in chunk if finished])
+        results = results_of([image_id for image_id, *_ in chunk])
         vocabulary = vocabulary_at(Revision.read(project.pk))
         yield _lines(
             (

@@ -11,6 +11,7 @@ from django.db import transaction
 from tagloom.annotations.serializers import tag_values
 from tagloom.annotations.submissions import Work
 from tagloom.dispatch.services import submit
+from tagloom.dispatch.sweeps import import_partial
 from tagloom.exchange.label_files import LabelRow
 from tagloom.galleries.services import ImageReport, arrange
 from tagloom.galleries.sources import Source, folder_sources, path_key
@@ -49,14 +50,20 @@ def finish_import(
     matched = _match(project, labels, report)
     _refuse_other_joiners(project, tags, labels)
     names = [*tags, *(name for row in matched.values() for name in row.positive + row.negative)]
+    image_ids = list(matched)
     with transaction.atomic():
         vocabulary = with_tags(Revision.lock(project.pk), names)
-        works = [
-            Work(image_id, tag_values(vocabulary, row.positive, row.negative))
-            for image_id, row in matched.items()
-        ]
-        for start in range(0, len(works), CHUNK):
-            for submission in submit(project.pk, None, works[start : start + CHUNK]):
+        answers = {
+            each: tag_values(vocabulary, row.positive, row.negative)
+            for each, row in matched.items()
+        }
+        for start in range(0, len(answers), CHUNK):
+            chunk = image_ids[start : start + CHUNK]
+            import_partial(
+                project.pk, {each: answers[each] for each in chunk if not matched[each].finishes}
+            )
+            works = [Work(each, answers[each]) for each in chunk if matched[each].finishes]
+            for submission in submit(project.pk, None, works):
                 report.labelled += not submission.surplus
                 if submission.surplus:
                     row = matched[submission.image_id]

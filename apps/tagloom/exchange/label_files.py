@@ -30,11 +30,12 @@ class LabelRow:
     file: str
     positive: list[str]
     negative: list[str]
+    finishes: bool = True
     exported: bool = False  # Tagloom wrote it, so there is no doubt about its spelling
 
 
 def read_labels(file: IO[bytes]) -> list[LabelRow]:
-    """The rows that finish an image. An export's rows for open images are passed over."""
+    """A row finishes its image, unless its state is “open”."""
     rows = []
     for line, cells in read_table(read_text(file), HEADINGS, required=("file", "tags")):
         try:
@@ -45,9 +46,8 @@ def read_labels(file: IO[bytes]) -> list[LabelRow]:
             check_consistent(positive, negative)
         except ValidationError as error:
             raise ValidationError(f"Line {line}: {error.message}") from error
-        # Tags that someone has typed into such a row are not to be lost.
-        if cells.get("state", "").casefold() != "open" or positive or negative:
-            rows.append(LabelRow(line, cells["file"], positive, negative, "state" in cells))
+        finishes = cells.get("state", "").casefold() != "open"
+        rows.append(LabelRow(line, cells["file"], positive, negative, finishes, "state" in cells))
     return rows
 
 

@@ -30,7 +30,10 @@ def enqueue(kind: Kind, project_id: int, delay: timedelta = timedelta()) -> Job:
         return job
     transaction.on_commit(wake_a_worker, robust=True)
     return Job.objects.create(
-        project_id=project_id, kind=kind.name, lane=BULK if kind.bulk else kind.name, not_before=timezone.now() + delay
+        project_id=project_id,
+        kind=kind.name,
+        lane=BULK if kind.bulk else kind.name,
+        not_before=timezone.now() + delay,
     )
 
 

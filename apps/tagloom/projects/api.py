@@ -20,6 +20,7 @@ class ProjectSerializer(KnownFieldsOnly, serializers.ModelSerializer[Project]):
         fields = (
             "slug",
             "name",
+            "guidelines",
             "suggestion_method",
             "preannotation_method",
             "feature_set",
@@ -69,8 +70,9 @@ def add_member(request: Request, slug: str) -> Response:
 def list_tags(request: Request, slug: str) -> Response:
     project, _ = policy.fetch_project(signed_in(request), slug)
     vocabulary = vocabulary_at(project.revision)
-    tags = zip(vocabulary.names, vocabulary.descriptions, strict=True)
-    return Response({"results": [{"name": name, "description": text} for name, text in tags]})
+    tags = zip(vocabulary.names, vocabulary.descriptions, vocabulary.aliases, strict=True)
+    fields = "name", "description", "aliases"
+    return Response({"results": [dict(zip(fields, tag, strict=True)) for tag in tags]})
 
 
 urlpatterns = [

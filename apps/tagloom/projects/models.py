@@ -31,6 +31,11 @@ class FeatureSet(models.TextChoices):
 class Project(models.Model):
     name = models.CharField(max_length=200)
     slug = models.SlugField(unique=True, help_text="Names the project in addresses and commands.")
+    guidelines = models.TextField(
+        blank=True,
+        max_length=20_000,
+        help_text="Annotators read these on their first visit, and when they change.",
+    )
     suggestion_method = models.CharField(
         max_length=20, choices=SuggestionMethod, default=SuggestionMethod.FUSED
     )
@@ -152,6 +157,22 @@ class Tag(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_tag_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Alias(models.Model):
+    """Another name for a tag. It finds the tag wherever names are given."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    tag = models.ForeignKey(Tag, models.CASCADE, related_name="aliases")
+    name = models.CharField(max_length=MAX_TAG_LENGTH)
+    key = models.TextField(editable=False)
+
+    class Meta:
+        verbose_name_plural = "aliases"
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_alias_a_name")]
 
     def __str__(self) -> str:
         return self.name

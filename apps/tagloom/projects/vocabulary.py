@@ -1,6 +1,7 @@
 """A project's tags: how names match, a cached snapshot of them, and the writes."""
 
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -13,7 +14,7 @@ from django.db import transaction
 from tagloom.core.caches import RevisionCache
 from tagloom.core.signals import send_on_commit
 from tagloom.engine.arrays import Ints
-from tagloom.projects.models import MAX_TAG_LENGTH, Revision, Tag
+from tagloom.projects.models import MAX_TAG_LENGTH, Alias, Revision, Tag
 from tagloom.projects.signals import vocabulary_changed
 from tagloom.users.models import User
 
@@ -45,14 +46,23 @@ class Vocabulary:
     ids: list[int]
     names: list[str]
     descriptions: list[str]
-    columns: dict[str, int]  # by name key
+    aliases: list[list[str]]
+    columns: dict[str, int]  # by the key of a name or an alias
 
     @classmethod
     def read(cls, project_id: int) -> "Vocabulary":
         tags = Tag.objects.filter(project=project_id).order_by("pk")
         rows = list(tags.values_list("pk", "name", "description", "key"))
         ids, names, descriptions, keys = ([row[part] for row in rows] for part in range(4))
-        return cls(ids, names, descriptions, {key: column for column, key in enumerate(keys)})
+        columns = {key: column for column, key in enumerate(keys)}
+        aliases: list[list[str]] = [[] for _ in ids]
+        others = Alias.objects.filter(project=project_id, tag__lte=max(ids, default=0)).order_by(
+            "pk"
+        )
+        for tag_id, name, key in others.values_list("tag", "name", "key"):
+            columns[key] = bisect_left(ids, tag_id)
+            aliases[columns[key]].append(name)
+        return cls(ids, names, descriptions, aliases, columns)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -120,17 +130,31 @@ def with_tags(revision: Revision, names: Iterable[str], creator: User | None = N
 
 def check_new_name(tag: Tag, name: str) -> str:
     name = clean_name(name)
-    if Tag.objects.filter(project=tag.project_id, key=name_key(name)).exclude(pk=tag.pk).exists():
+    same = {"project": tag.project_id, "key": name_key(name)}
+    if Tag.objects.filter(**same).exclude(pk=tag.pk) or Alias.objects.filter(**same).exclude(
+        tag=tag
+    ):
         raise ValidationError(f"The project already has a tag called “{name}”.")
     return name
 
 
 @transaction.atomic
-def change_tag(tag: Tag, name: str, description: str) -> None:
-    """Rename or describe a tag. Its answers follow, since they do not refer to its name."""
+def change_tag(tag: Tag, name: str, description: str, aliases: Iterable[str] = ()) -> None:
+    """Rename, describe or alias a tag. Its answers follow, since they do not refer to its name.
+
+    The old name becomes an alias, so that answers still on their way, and scripts, reach the tag.
+    """
     revision = Revision.lock(tag.project_id)
+    old_name = Tag.objects.get(pk=tag.pk).name
     tag.name, tag.key, tag.description = check_new_name(tag, name), name_key(name), description
     tag.save()
+    others = {name_key(each): check_new_name(tag, each) for each in (*aliases, old_name)}
+    tag.aliases.all().delete()
+    Alias.objects.bulk_create(
+        Alias(project_id=tag.project_id, tag=tag, name=other, key=key)
+        for key, other in others.items()
+        if key != tag.key
+    )
     _announce(revision)
 
 

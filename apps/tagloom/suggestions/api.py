@@ -3,14 +3,6 @@ from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
-from tagloom.core.validation import KnownFieldsOnly
-from tagloom.engine.arrays import Floats
-from tagloom.projects.models import Project
-from tagloom.suggestions.features import unpack
-from tagloom.suggestions.lwtp_settings import LWTP_FIELDS, change_lwtp_settings
-from tagloom.suggestions.models import LwtpSettings
-from tagloom.suggestions.similar import MAX_SIMILAR, MAX_VECTORS, similar_images
-
 from django.urls import path
 from rest_framework import serializers
 from rest_framework.decorators import api_view
@@ -19,14 +11,19 @@ from rest_framework.response import Response
 
 from tagloom.annotations.drafts import current_answers
 from tagloom.annotations.serializers import Answers, tag_values
-from tagloom.core.validation import validated
+from tagloom.core.validation import KnownFieldsOnly, validated
+from tagloom.engine.arrays import Floats
 from tagloom.galleries.access import fetch_image
 from tagloom.jobs.api import JobSerializer
 from tagloom.jobs.services import enqueue
 from tagloom.projects import policy
-from tagloom.projects.models import PreannotationMethod, Role, SuggestionMethod
+from tagloom.projects.models import PreannotationMethod, Project, Role, SuggestionMethod
 from tagloom.projects.vocabulary import MAX_TAGS, vocabulary_at
 from tagloom.suggestions import preannotations, services, training
+from tagloom.suggestions.features import unpack
+from tagloom.suggestions.lwtp_settings import LWTP_FIELDS, change_lwtp_settings
+from tagloom.suggestions.models import LwtpSettings
+from tagloom.suggestions.similar import MAX_SIMILAR, MAX_VECTORS, similar_images
 from tagloom.users.authentication import signed_in
 
 
@@ -91,7 +88,9 @@ def list_preannotations(request: Request, image_id: int) -> Response:
     user = signed_in(request)
     image, _ = fetch_image(user, image_id)
     query = validated(Preannotate, request.query_params)
-    found = preannotations.guesses(image, current_answers(image.pk, user), query["n"], query["method"])
+    found = preannotations.guesses(
+        image, current_answers(image.pk, user), query["n"], query["method"]
+    )
     return Response({"results": [each._asdict() for each in found]})
 
 
@@ -105,7 +104,9 @@ def train(request: Request, slug: str) -> Response:
 def find_similar(request: Request, slug: str) -> Response:
     project, _ = policy.fetch_project(signed_in(request), slug, Role.REVIEWER)
     body = validated(FindSimilar, request.data)
-    return Response({"results": similar_images(project, body["extractor"], body["vectors"], body["n"])})
+    return Response(
+        {"results": similar_images(project, body["extractor"], body["vectors"], body["n"])}
+    )
 
 
 @api_view(["GET", "PATCH"])

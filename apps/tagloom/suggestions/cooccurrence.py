@@ -40,7 +40,9 @@ def current(revision: Revision) -> Cooccurrence | None:
     return registry.current(revision, METHOD, Cooccurrence)
 
 
-def fit(data: Dataset, results_revision: int = 0, earlier: Cooccurrence | None = None) -> Cooccurrence:
+def fit(
+    data: Dataset, results_revision: int = 0, earlier: Cooccurrence | None = None
+) -> Cooccurrence:
     counts = data.labels.positive_counts()
     columns = np.flatnonzero(counts >= data.project.rbm_threshold)
     labels = data.labels.of_tags(columns)

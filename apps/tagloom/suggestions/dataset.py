@@ -33,4 +33,6 @@ class Dataset:
         return self.results.labels(self.vocabulary)
 
     def only(self, image_ids: Ints) -> Self:
-        return replace(self, results=self.results.where(np.isin(self.results.rows["id"], image_ids)))
+        return replace(
+            self, results=self.results.where(np.isin(self.results.rows["id"], image_ids))
+        )

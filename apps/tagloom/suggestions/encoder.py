@@ -48,7 +48,13 @@ def _load(folder: Path, modified: int) -> Extractor:
     with (folder / "model.safetensors").open("rb") as weights:
         digest = hashlib.file_digest(weights, "sha256").hexdigest()
     model = Siglip(folder, settings.ENCODER_PROVIDERS)
-    return Extractor(f"siglip-{digest[:32]}", "Encoding images", model.dimensions, model.encode_picture, model.encode_text)
+    return Extractor(
+        f"siglip-{digest[:32]}",
+        "Encoding images",
+        model.dimensions,
+        model.encode_picture,
+        model.encode_text,
+    )
 
 
 def download(progress: Progress) -> Path:

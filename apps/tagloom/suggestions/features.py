@@ -39,7 +39,9 @@ def unpack(stored: bytes) -> Floats:
     return np.frombuffer(stored, STORED).astype(np.float32)
 
 
-def compute_missing(images: QuerySet[Image], extractor: Extractor, progress: Progress) -> Iterator[int]:
+def compute_missing(
+    images: QuerySet[Image], extractor: Extractor, progress: Progress
+) -> Iterator[int]:
     """Describe the images a chunk at a time, and yield how many are described after each."""
 
     def feature(picture: Picture) -> Feature:
@@ -75,7 +77,9 @@ def read_features(images: QuerySet[Image], extractor_key: str) -> tuple[Ints, Fl
     return np.array(ids, np.int64), unpack(content).reshape(len(ids), -1 if ids else 0)
 
 
-def features_of(image_ids: Ints, images: QuerySet[Image], extractor_key: str, length: int) -> Floats:
+def features_of(
+    image_ids: Ints, images: QuerySet[Image], extractor_key: str, length: int
+) -> Floats:
     """A row for each of these ascending ids among `images`; zeros where there is no feature yet."""
     found_ids, found = read_features(images, extractor_key)
     if np.array_equal(found_ids, image_ids) and len(found):

@@ -32,7 +32,9 @@ def prior_for(image: Image, vocabulary: Vocabulary, *, settled: bool = False) ->
 
     def compute(_: object) -> fused.Prior:
         names = names_at(revision, trained.extractor, trained.feature_length)
-        names = np.pad(names, [(0, tags - len(names)), (0, 0)]) if len(names) < tags else names[:tags]
+        names = (
+            np.pad(names, [(0, tags - len(names)), (0, 0)]) if len(names) < tags else names[:tags]
+        )
         recent = _recent(revision, trained, vocabulary)
         return trained.model.prior(image.pk, vector, names, _nearby(image, vocabulary), recent)
 
@@ -70,6 +72,7 @@ def _nearby(image: Image, vocabulary: Vocabulary) -> fused.Nearby:
         np.concatenate, zip(*(block.entries(vocabulary) for block in blocks), strict=True)
     )
     offsets = positions - image.position
-    finished = np.concatenate([block.images["position"] for block in blocks]) - image.position
+    images = np.concatenate([block.images for block in blocks])
+    finished = images["position"][images["finished"] > 0] - image.position
     others = offsets != 0
     return fused.Nearby(offsets[others], columns[others], answers[others], finished[finished != 0])

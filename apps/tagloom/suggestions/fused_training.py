@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tagloom.annotations.arrays import labelled
 from tagloom.engine import fused
 from tagloom.engine.arrays import Floats, unit_rows
 from tagloom.jobs.kinds import Progress
@@ -43,8 +44,8 @@ def as_one_space(extractor_key: str, vectors: Floats) -> Floats:
 
 def images_of(data: Dataset) -> fused.Images:
     project, rows = data.project, data.results.images
-    finished = project.images.filter(finished=True)
-    vectors = features_of(data.image_ids, finished, project.extractor, project.feature_length)
+    images = labelled(project.images.all())
+    vectors = features_of(data.image_ids, images, project.extractor, project.feature_length)
     vectors = as_one_space(project.extractor, vectors)
     return fused.Images(rows["id"], vectors, rows["gallery_id"], rows["position"])
 
@@ -68,7 +69,7 @@ def lacks_features(project: Project) -> bool:
 
 def _count_vectors(project: Project) -> int:
     names = names_at(Revision.read(project.pk), project.extractor, project.feature_length)
-    pictures = described(project.images.filter(finished=True), project.extractor)
+    pictures = described(labelled(project.images.all()), project.extractor)
     return pictures.count() + int(names.any(axis=1).sum())
 
 
@@ -85,5 +86,11 @@ def train(project: Project, progress: Progress) -> None:
         )
         return Fused(revision.results, project.extractor, project.feature_length, vectors, model)
 
-    inputs = [revision.results, revision.vocabulary, project.rbm_threshold, project.extractor, vectors]
+    inputs = [
+        revision.results,
+        revision.vocabulary,
+        project.rbm_threshold,
+        project.extractor,
+        vectors,
+    ]
     registry.renew(project.pk, METHOD, inputs, fit)

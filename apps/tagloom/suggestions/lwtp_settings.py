@@ -27,7 +27,9 @@ LWTP_FIELDS = (
 def change_lwtp_settings(project: Project, user: User, **changes: Any) -> LwtpSettings:
     settings = LwtpSettings.of(project)
     if reference := changes.get("reference_project"):
-        if not policy.reachable(user, Project.objects.filter(pk=reference.pk), Role.REVIEWER).exists():
+        if not policy.reachable(
+            user, Project.objects.filter(pk=reference.pk), Role.REVIEWER
+        ).exists():
             raise ValidationError("A reference must be a project that you review or manage.")
         settings.chosen_by = user
     # A stored token is never shown again, and never sent to an address that it was not given for.

@@ -1,4 +1,3 @@
-from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 
@@ -79,7 +78,9 @@ class LwtpSettings(models.Model):
         validators=[RegexValidator(r"\A[!-~]*\Z", "That does not look like a token.")],
     )
     # The reference project is read with this person's rights, for as long as they last.
-    chosen_by = models.ForeignKey(User, models.SET_NULL, null=True, editable=False, related_name="+")
+    chosen_by = models.ForeignKey(
+        User, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
 
     def __str__(self) -> str:
         return f"LWTP settings of project {self.pk}"

@@ -49,7 +49,9 @@ def embed_missing(project: Project, extractor: Extractor, progress: Progress) ->
             texts = missing[-EMBED_AT_ONCE:]
             features = [
                 TextFeature(extractor=extractor.key, text=text, vector=pack(vector))
-                for text, vector in zip(texts, pool.map(extractor.describe_text, texts), strict=True)
+                for text, vector in zip(
+                    texts, pool.map(extractor.describe_text, texts), strict=True
+                )
             ]
             with transaction.atomic():
                 Revision.lock(project.pk).advance("training")

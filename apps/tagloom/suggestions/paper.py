@@ -19,7 +19,9 @@ def paper_for(image: Image, vocabulary: Vocabulary) -> Paper:
     def rbm(known: Answers) -> Floats:
         if model is None:
             return np.full(tags, -1, np.float32)
-        return model.marginals(known, vocabulary, seed=image.pk)  # the same question, the same reply
+        return model.marginals(
+            known, vocabulary, seed=image.pk
+        )  # the same question, the same reply
 
     def neighbours() -> Floats:
         scores = np.zeros(tags, np.float32)

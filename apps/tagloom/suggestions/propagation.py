@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from django.db.models import QuerySet
 
+from tagloom.annotations.arrays import labelled
 from tagloom.engine import lwtp, tagprop
 from tagloom.engine.arrays import Ints
 from tagloom.engine.lwtp import regions
@@ -46,13 +47,19 @@ def collection_of(data: Dataset, images: QuerySet[Image]) -> tuple[Ints, lwtp.Co
 
 
 def completed(
-    collection: lwtp.Collection, image_ids: Ints, data: Dataset, steps: lwtp.Steps, progress: Progress
+    collection: lwtp.Collection,
+    image_ids: Ints,
+    data: Dataset,
+    steps: lwtp.Steps,
+    progress: Progress,
 ) -> lwtp.Collection:
     """Add what LWTP's steps need beyond TagProp."""
     if steps.local_weights:
-        finished = data.project.images.filter(finished=True)
-        list(compute_missing(finished, region_extractor(), progress))
-        collection = replace(collection, regions=features_of(image_ids, finished, REGIONS, regions.LENGTH))
+        images = labelled(data.project.images.all())
+        list(compute_missing(images, region_extractor(), progress))
+        collection = replace(
+            collection, regions=features_of(image_ids, images, REGIONS, regions.LENGTH)
+        )
     if steps.supplement:
         vectors = np.hstack([block[collection.labelled_rows] for block in collection.blocks])
         collection = replace(collection, hints=reference.hints(data, vectors, progress))

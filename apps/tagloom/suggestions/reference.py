@@ -37,7 +37,9 @@ class _Found(serializers.Serializer[Any]):
 
 
 class _Reply(serializers.Serializer[Any]):
-    results = serializers.ListField(child=serializers.ListField(child=_Found(), max_length=CONSULTED))
+    results = serializers.ListField(
+        child=serializers.ListField(child=_Found(), max_length=CONSULTED)
+    )
 
 
 def version(settings: LwtpSettings) -> object:

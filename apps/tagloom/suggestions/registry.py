@@ -26,7 +26,9 @@ KEEP = 2  # the one before the newest stands in if that is damaged
 _loaded = RevisionCache[Loaded](size=32)
 
 
-def renew(project_id: int, method: str, inputs: Sequence[object], fit: Callable[[], object]) -> None:
+def renew(
+    project_id: int, method: str, inputs: Sequence[object], fit: Callable[[], object]
+) -> None:
     """Fit and publish, unless the model in use is whole and came from the same inputs."""
     row = _newest_first(project_id, method).first()
     if row is None or row.inputs != str(inputs) or _read(row) is None:

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from tagloom.annotations.drafts import TagValues
 from tagloom.annotations.models import Source
+from tagloom.engine.arrays import top
 from tagloom.engine.fused import Because, Reason
 from tagloom.engine.labels import NO, YES, Answers
 from tagloom.engine.mix import best
@@ -32,7 +33,12 @@ class Suggestion(NamedTuple):
 
 
 def suggest(
-    image: Image, answers: TagValues, count: int, method: str | None = None, *, settled: bool = False
+    image: Image,
+    answers: TagValues,
+    count: int,
+    method: str | None = None,
+    *,
+    settled: bool = False,
 ) -> list[Suggestion]:
     """The best `count` unanswered tags, best first. See `prior_for` on `settled`."""
     method = method or image.project.suggestion_method
@@ -41,7 +47,10 @@ def suggest(
         return []
     known = as_known(answers, vocabulary)
     if method != SuggestionMethod.FUSED:
-        reasons = {"rbm": _("goes with your answers") if answers else "", "local": _("on nearby images")}
+        reasons = {
+            "rbm": _("goes with your answers") if answers else "",
+            "local": _("on nearby images"),
+        }
         return [
             Suggestion(vocabulary.names[column], round(score, 5), source, reasons.get(source, ""))
             for column, score, source in paper_for(image, vocabulary).suggest(method, known, count)
@@ -49,11 +58,24 @@ def suggest(
     prior = prior_for(image, vocabulary, settled=settled)
     found = best(prior.given(known), known == 0, count, method)
     return [
-        Suggestion(vocabulary.names[column], round(score, 5), SOURCES[why.because], in_words(why, vocabulary))
+        Suggestion(
+            vocabulary.names[column],
+            round(score, 5),
+            SOURCES[why.because],
+            in_words(why, vocabulary),
+        )
         for (column, score, _source), why in zip(
             found, prior.reasons(known, [each.column for each in found]), strict=True
         )
     ]
+
+
+def likely_tags(image: Image, count: int) -> list[str]:
+    """The likeliest names before any answer, without the cost of saying why."""
+    vocabulary = vocabulary_at(image.project.revision)
+    if image.project.suggestion_method != SuggestionMethod.FUSED or not vocabulary:
+        return [each.tag for each in suggest(image, {}, count)]
+    return [vocabulary.names[column] for column in top(prior_for(image, vocabulary).logits, count)]
 
 
 def as_known(answers: TagValues, vocabulary: Vocabulary) -> Answers:

@@ -35,7 +35,9 @@ class _Shelf:
 _shelves = RevisionCache[_Shelf](size=4)
 
 
-def similar_images(project: Project, extractor_key: str, vectors: Floats, count: int) -> list[list[Similar]]:
+def similar_images(
+    project: Project, extractor_key: str, vectors: Floats, count: int
+) -> list[list[Similar]]:
     finished = project.images.filter(finished=True)
     available = described(finished, extractor_key).count()
     if not available:
@@ -59,7 +61,11 @@ def similar_images(project: Project, extractor_key: str, vectors: Floats, count:
     vocabulary = vocabulary_at(Revision.read(project.pk))
     return [
         [
-            Similar(id=each, similarity=round(cosine, 4), tags=names_with(True, results[each], vocabulary))
+            Similar(
+                id=each,
+                similarity=round(cosine, 4),
+                tags=names_with(True, results[each], vocabulary),
+            )
             for each, cosine in zip(row, cosines, strict=True)
             if cosine >= -1  # an empty place is minus infinity
         ]

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from tagloom.galleries.models import Image
 from tagloom.jobs.kinds import JobError, Progress, job
 from tagloom.jobs.services import enqueue
-from tagloom.projects.models import PreannotationMethod, Project, SuggestionMethod
+from tagloom.projects.models import PreannotationMethod, Project
 from tagloom.suggestions import cooccurrence, fused_training, names
 from tagloom.suggestions.extractors import extractor_for
 from tagloom.suggestions.features import compute_missing

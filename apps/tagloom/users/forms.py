@@ -1,5 +1,6 @@
 from django import forms
 from django.contrib.auth.forms import UserCreationForm
+from django.utils.translation import gettext_lazy as _
 
 from tagloom.users.models import User
 
@@ -12,7 +13,7 @@ class SignUpForm(UserCreationForm):  # type: ignore[type-arg]
 
     def __init__(self, data: object = None) -> None:
         super().__init__(data, label_suffix="")
-        self.fields["password1"].help_text = "At least 8 characters, and not a common password."
+        self.fields["password1"].help_text = _("At least 8 characters, and not a common password.")
         self.fields["password2"].help_text = ""
 
     @property
@@ -21,4 +22,4 @@ class SignUpForm(UserCreationForm):  # type: ignore[type-arg]
 
 
 class TokenForm(forms.Form):
-    name = forms.CharField(max_length=100, label="What is it for?")
+    name = forms.CharField(max_length=100, label=_("What is it for?"))

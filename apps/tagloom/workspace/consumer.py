@@ -12,11 +12,8 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib import auth
 from django.contrib.sessions.backends.db import SessionStore
-from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404, HttpRequest
-from rest_framework import serializers
 
-from tagloom.core.errors import explain
 from tagloom.users.models import User
 from tagloom.workspace.desk import Desk
 from tagloom.workspace.screens import Json
@@ -77,7 +74,7 @@ class WorkspaceConsumer(AsyncWebsocketConsumer):
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         if hasattr(self, "desk"):
-            await self._respond(lambda: self._reply(text_data or bytes_data or ""))
+            await self._respond(lambda: self.desk.reply(text_data or bytes_data or ""))
 
     def hear(self, news: News) -> None:
         if news.vocabulary:
@@ -102,23 +99,6 @@ class WorkspaceConsumer(AsyncWebsocketConsumer):
                 await self.send(orjson.dumps(message).decode())
 
     # What follows runs in a thread.
-
-    def _reply(self, data: str | bytes) -> Json:
-        message: Any = None
-        try:
-            message = orjson.loads(data)
-            reply = {"type": "reply"} | self.desk.handle(message)
-        except orjson.JSONDecodeError as error:
-            reply = {"type": "error", "detail": f"The message is not valid JSON: {error}."}
-        except (ValidationError, serializers.ValidationError) as error:
-            reply = {"type": "error", "detail": explain(error)}
-        except PermissionDenied as error:
-            reply = {"type": "error", "detail": str(error)}
-        except Http404 as error:
-            self.desk.vocabulary()  # raises in turn if it is the whole project that is out of reach
-            reply = {"type": "error", "detail": str(error)}
-        message_id = message.get("id") if isinstance(message, dict) else None
-        return reply | {"id": message_id if isinstance(message_id, str) else None}
 
     def _if_allowed(self, compose: Callable[[], Json]) -> Json:
         if time.monotonic() - self.sign_in_checked_at > SIGN_IN_CHECK_S:

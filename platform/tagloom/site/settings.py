@@ -119,7 +119,8 @@ LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"
 
-LANGUAGE_CODE = "en"
+LANGUAGE_CODE = os.environ.get("TAGLOOM_LANGUAGE", "en")
+LOCALE_PATHS = [FRONTEND / "locale", HOME / "locale"]
 TIME_ZONE = "UTC"
 
 REST_FRAMEWORK = {

@@ -30,18 +30,45 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Sweep',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('message_id', models.UUIDField(null=True)),
+                ('active_ms', models.PositiveIntegerField(default=0)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Answer',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('value', models.BooleanField(null=True)),
-                ('source', models.CharField(choices=[('rbm', 'Rbm'), ('local', 'Local'), ('frequency', 'Frequency'), ('accepted', 'Accepted'), ('typed', 'Typed'), ('copied', 'Copied'), ('changed', 'Changed'), ('api', 'Api'), ('imported', 'Imported')], max_length=10)),
+                ('source', models.CharField(choices=[('picture', 'Picture'), ('rbm', 'Rbm'), ('local', 'Local'), ('frequency', 'Frequency'), ('accepted', 'Accepted'), ('typed', 'Typed'), ('copied', 'Copied'), ('changed', 'Changed'), ('swept', 'Swept'), ('range', 'Range'), ('api', 'Api'), ('imported', 'Imported')], max_length=10)),
                 ('message_id', models.UUIDField(null=True)),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('image', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='answers', to='galleries.image')),
                 ('tag', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='answers', to='projects.tag')),
                 ('user', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('submission', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='answers', to='annotations.submission')),
+                ('sweep', models.ForeignKey(null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='answers', to='annotations.sweep')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Flag',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('comment', models.TextField(max_length=1000)),
+                ('message_id', models.UUIDField()),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('resolved_at', models.DateTimeField(null=True)),
+                ('image', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='flags', to='galleries.image')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('image', 'user', 'message_id'), name='flagged_once')],
+            },
         ),
         migrations.CreateModel(
             name='ResultingTag',
@@ -59,6 +86,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='submission',
             constraint=models.UniqueConstraint(fields=('image', 'user'), name='one_submission_each'),
+        ),
+        migrations.AddConstraint(
+            model_name='sweep',
+            constraint=models.UniqueConstraint(fields=('project', 'user', 'message_id'), name='swept_once'),
         ),
         migrations.AddIndex(
             model_name='answer',

@@ -17,7 +17,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('kind', models.CharField(max_length=50)),
-                ('bulk', models.BooleanField()),
+                ('lane', models.CharField(max_length=50)),
                 ('state', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('done', 'Done'), ('failed', 'Failed')], default='queued', max_length=10)),
                 ('step', models.CharField(blank=True, max_length=200)),
                 ('progress', models.FloatField(default=0)),
@@ -33,7 +33,7 @@ class Migration(migrations.Migration):
             ],
             options={
                 'indexes': [models.Index(fields=['state'], name='jobs_job_state_7f24c5_idx'), models.Index(fields=['project', 'kind'], name='jobs_job_project_7b2b63_idx')],
-                'constraints': [models.UniqueConstraint(condition=models.Q(('state', 'running')), fields=('project', 'bulk'), name='one_bulk_and_one_urgent_job_at_a_time')],
+                'constraints': [models.UniqueConstraint(condition=models.Q(('state', 'running')), fields=('project', 'lane'), name='one_job_a_lane')],
             },
         ),
     ]

@@ -19,11 +19,15 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=200)),
                 ('slug', models.SlugField(help_text='Names the project in addresses and commands.', unique=True)),
-                ('suggestion_method', models.CharField(choices=[('none', 'None: search only'), ('rbm', 'Tags that occur together (RBM)'), ('local', 'Tags of nearby images'), ('paper', 'RBM and nearby images, half each')], default='paper', max_length=20)),
-                ('preannotation_method', models.CharField(choices=[('tagprop', 'TagProp')], default='tagprop', max_length=20, verbose_name='pre-annotation method')),
+                ('guidelines', models.TextField(blank=True, help_text='Annotators read these on their first visit, and when they change.', max_length=20000)),
+                ('suggestion_method', models.CharField(choices=[('none', 'None: search only'), ('rbm', 'Tags that occur together (RBM)'), ('local', 'Tags of nearby images'), ('paper', 'RBM and nearby images, half each'), ('fused', 'Fused: the picture, the answers and nearby images')], default='fused', max_length=20)),
+                ('preannotation_method', models.CharField(choices=[('tagprop', 'TagProp'), ('lwtp', 'LWTP'), ('fused', 'Fused')], default='fused', max_length=20, verbose_name='pre-annotation method')),
                 ('open_vocabulary', models.BooleanField(default=True, verbose_name='annotators may create tags')),
                 ('rbm_threshold', models.PositiveSmallIntegerField(default=5, help_text='A tag enters the RBM once this many images have it.', validators=[django.core.validators.MinValueValidator(1)], verbose_name='RBM threshold')),
+                ('feature_set', models.CharField(choices=[('siglip', "SigLIP: much better, and reads the tags' names"), ('classic', 'Classic: colour and texture, with no download')], default='siglip', max_length=20)),
                 ('encoder_folder', models.CharField(blank=True, help_text='A folder on the server with a copy of the SigLIP model. Leave this empty to have the model downloaded.', max_length=500, verbose_name='image model folder')),
+                ('extractor', models.CharField(blank=True, editable=False, max_length=40)),
+                ('feature_length', models.PositiveIntegerField(default=1, editable=False)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
             ],
             options={
@@ -56,6 +60,31 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Tag',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('key', models.TextField(editable=False)),
+                ('description', models.CharField(blank=True, max_length=300)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('created_by', models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tags', to='projects.project')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Alias',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=100)),
+                ('key', models.TextField(editable=False)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+                ('tag', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='aliases', to='projects.tag')),
+            ],
+            options={
+                'verbose_name_plural': 'aliases',
+            },
+        ),
+        migrations.CreateModel(
             name='Membership',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -68,19 +97,12 @@ class Migration(migrations.Migration):
                 'constraints': [models.UniqueConstraint(fields=('project', 'user'), name='one_role_each')],
             },
         ),
-        migrations.CreateModel(
-            name='Tag',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=100)),
-                ('key', models.TextField(editable=False)),
-                ('description', models.CharField(blank=True, max_length=300)),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('created_by', models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='tags', to='projects.project')),
-            ],
-            options={
-                'constraints': [models.UniqueConstraint(fields=('project', 'key'), name='one_tag_a_name')],
-            },
+        migrations.AddConstraint(
+            model_name='tag',
+            constraint=models.UniqueConstraint(fields=('project', 'key'), name='one_tag_a_name'),
+        ),
+        migrations.AddConstraint(
+            model_name='alias',
+            constraint=models.UniqueConstraint(fields=('project', 'key'), name='one_alias_a_name'),
         ),
     ]

@@ -28,7 +28,9 @@ def _panels(count: int, title: str) -> tuple[Figure, list[Axes]]:
 def plot_steps(rows: list[Row], path: Path) -> None:
     figure, [axes] = _panels(1, "What each step of LWTP adds")
     rows = [row for row in rows if row["varied"] == "steps"]
-    axes.bar_label(axes.barh([row["method"] for row in rows], [row["F1"] for row in rows]), padding=3)
+    axes.bar_label(
+        axes.barh([row["method"] for row in rows], [row["F1"] for row in rows]), padding=3
+    )
     axes.set_xlabel("Five-tag F1, %")
     axes.invert_yaxis()
     figure.savefig(path)

@@ -34,7 +34,9 @@ def score_method(trial: Trial, method: str, progress: Progress) -> Row:
 
 
 def compare_lwtp(trial: Trial, progress: Progress) -> list[Row]:
-    steps = replace(propagation.steps_of(LwtpSettings.of(trial.training.project)), local_weights=True)
+    steps = replace(
+        propagation.steps_of(LwtpSettings.of(trial.training.project)), local_weights=True
+    )
     collection, rows = _collection(trial, steps, progress)
     compared = comparison.compare(
         collection,
@@ -43,7 +45,12 @@ def compare_lwtp(trial: Trial, progress: Progress) -> list[Row]:
         progress=lambda share: progress.report("Comparing LWTP's steps", share),
     )
     return [
-        {"varied": str(row.varied), "method": row.method, "K": row.neighbours, "SN": row.cosegmented}
+        {
+            "varied": str(row.varied),
+            "method": row.method,
+            "K": row.neighbours,
+            "SN": row.cosegmented,
+        }
         | _measures(asdict(row))
         for row in compared
     ]
@@ -63,14 +70,18 @@ def _predict(trial: Trial, method: str, progress: Progress) -> tuple[Floats, Flo
     """Probabilities and scores, (held-out images, tags)."""
     if method == PreannotationMethod.FUSED:
         probabilities = np.array([prior.probabilities for prior in trial.fused_priors])
-        return probabilities, np.array([each.scores(each.probabilities) for each in trial.fused_priors])
+        return probabilities, np.array(
+            [each.scores(each.probabilities) for each in trial.fused_priors]
+        )
     own = propagation.steps_of(LwtpSettings.of(trial.training.project))
     steps = own if method == PreannotationMethod.LWTP else TAGPROP
     collection, rows = _collection(trial, steps, progress)
     return Trainer(collection, 0, steps.neighbours).train(steps).propagation.predict(rows)
 
 
-def _collection(trial: Trial, steps: lwtp.Steps, progress: Progress) -> tuple[lwtp.Collection, Ints]:
+def _collection(
+    trial: Trial, steps: lwtp.Steps, progress: Progress
+) -> tuple[lwtp.Collection, Ints]:
     finished = trial.training.project.images.filter(finished=True)
     image_ids, collection = propagation.collection_of(trial.training, finished)
     collection = propagation.completed(collection, image_ids, trial.training, steps, progress)

@@ -36,7 +36,9 @@ class Replay:
         if method == SuggestionMethod.FUSED:
             scores = [prior.given for prior in self.trial.fused_priors]
             return simulation.precision_by_recall(scores, self.trial.truth, seed=0)
-        return simulation.precision_by_recall([each.rbm for each in self.papers], self.trial.truth, seed=0)
+        return simulation.precision_by_recall(
+            [each.rbm for each in self.papers], self.trial.truth, seed=0
+        )
 
     @cached_property
     def frequency(self) -> Floats:
@@ -50,9 +52,13 @@ class Replay:
         training = self.trial.training
         model, vocabulary = cooccurrence.fit(training), training.vocabulary
         for image in self.trial.held_out.results.images:
-            gallery = training.results.where(training.results.rows["gallery_id"] == image["gallery_id"])
+            gallery = training.results.where(
+                training.results.rows["gallery_id"] == image["gallery_id"]
+            )
             positions, columns, answers = gallery.entries(vocabulary)
-            weights = local.local_weights(positions - image["position"], columns, answers, len(vocabulary))
+            weights = local.local_weights(
+                positions - image["position"], columns, answers, len(vocabulary)
+            )
             yield Paper(
                 rbm=partial(model.marginals, vocabulary=vocabulary, seed=int(image["id"])),
                 local=weights.copy,

@@ -26,6 +26,7 @@ class Trial:
     def split(cls, project: Project, held_out: Collection[int] | float, seed: int = 0) -> Self:
         """Hold out the given images, or a share of them at random."""
         data = Dataset.read(project)
+        data = data.only(data.image_ids[data.results.images["finished"] > 0])
         if isinstance(held_out, float):
             count = min(max(round(held_out * len(data.image_ids)), 1), MAX_HELD_OUT)
             chosen = np.random.default_rng(seed).permutation(data.image_ids)[:count]
@@ -34,8 +35,8 @@ class Trial:
         trial = cls(data.only(np.setdiff1d(data.image_ids, chosen)), data.only(chosen))
         if not (len(trial.training.image_ids) and trial.truth.any()):
             raise ValidationError(
-                f"Of {len(data.image_ids):,} finished images, {len(trial.held_out.image_ids):,} are "
-                "held out. Some must be left to train on, and the held-out ones need tags."
+                f"Of {len(data.image_ids):,} finished images, {len(trial.held_out.image_ids):,} "
+                "are held out. Some must be left to train on, and the held-out ones need tags."
             )
         return trial
 

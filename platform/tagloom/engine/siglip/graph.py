@@ -119,13 +119,17 @@ def _probe(tower: Tower, patches: str) -> str:
     """
     probe = tower.weights("head.probe").ravel()
     by_head = (3, tower.heads, len(probe) // tower.heads)
-    to_query, to_key, to_value = tower.weights("head.attention.in_proj_weight").reshape(*by_head, -1)
+    to_query, to_key, to_value = tower.weights("head.attention.in_proj_weight").reshape(
+        *by_head, -1
+    )
     query_bias, _, value_bias = tower.weights("head.attention.in_proj_bias").reshape(by_head)
     queries = (to_query @ probe + query_bias) * by_head[2] ** -0.5
     attention = tower.node("MatMul", patches, np.einsum("hd,hdw->wh", queries, to_key))
     attention = tower.node("Transpose", tower.node("Softmax", attention, axis=1), perm=[2, 0, 1])
     values = tower.node("MatMul", tower.node("MatMul", attention, patches), to_value.mT)
-    return tower.node("Add", tower.node("Reshape", values, np.array([1, 1, -1])), value_bias.ravel())
+    return tower.node(
+        "Add", tower.node("Reshape", values, np.array([1, 1, -1])), value_bias.ravel()
+    )
 
 
 def text_graph(tower: Tower) -> ModelProto:

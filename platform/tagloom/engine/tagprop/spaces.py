@@ -32,12 +32,21 @@ def sample(population: int, limit: int, seed: int) -> Ints:
     return np.random.default_rng(seed).permutation(population)[:limit]
 
 
+def centre_of(vectors: Floats) -> Floats:
+    """The mean of unit vectors, shrunk towards zero while they are few. Zeros do not count."""
+    count = int(vectors.any(axis=1).sum())
+    centre: Floats = vectors.sum(axis=0, dtype=np.float64) / (count + CENTRING_IMAGES)
+    return centre.astype(np.float32)
+
+
+def about(vectors: Floats, centre: Floats) -> Floats:
+    """Unit vectors about the centre. The zeros of a missing picture stay zeros."""
+    return unit_rows((vectors - centre) * vectors.any(axis=1, keepdims=True))
+
+
 def centred(block: Floats) -> Floats:
-    """Unit vectors about the mean, which is shrunk towards zero while there are few images."""
     vectors = unit_rows(np.asarray(block, np.float32))
-    mean = vectors.sum(axis=0, dtype=np.float64) / (len(vectors) + CENTRING_IMAGES)
-    vectors -= mean.astype(np.float32)
-    return unit_rows(vectors)
+    return about(vectors, centre_of(vectors))
 
 
 def principal_axes(vectors: Floats, count: int, seed: int) -> Floats:

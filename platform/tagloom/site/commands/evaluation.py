@@ -24,7 +24,9 @@ METHODS = list(dict.fromkeys(PreannotationMethod.values + SUGGESTING))
 @click.command()
 @click.argument("slug")
 @click.option("--part", "parts", type=click.Choice(PARTS), multiple=True, help="Default: all.")
-@click.option("--method", "methods", type=click.Choice(METHODS), multiple=True, help="Default: all.")
+@click.option(
+    "--method", "methods", type=click.Choice(METHODS), multiple=True, help="Default: all."
+)
 @click.option(
     "--hold-out",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
@@ -32,7 +34,9 @@ METHODS = list(dict.fromkeys(PreannotationMethod.values + SUGGESTING))
     show_default=True,
     help="The share of the finished images to score on.",
 )
-@click.option("--split", type=click.File("rb"), help="Or a CSV of file and split; “test” is held out.")
+@click.option(
+    "--split", type=click.File("rb"), help="Or a CSV of file and split; “test” is held out."
+)
 @click.option("--seed", type=click.IntRange(0), default=0, help="Chooses the held-out images.")
 @click.option(
     "-o",
@@ -56,7 +60,9 @@ def evaluate(
     find = path_finder(project)
     listed = [image_id for path in read_named(split, read_test_files) for image_id in find(path)]
     trial = Trial.split(project, listed if split else hold_out, seed)
-    click.echo(f"Training on {len(trial.training.image_ids):,} images, scoring on {len(trial.truth):,}.")
+    click.echo(
+        f"Training on {len(trial.training.image_ids):,} images, scoring on {len(trial.truth):,}."
+    )
     output.mkdir(parents=True, exist_ok=True)
     # The comparison of LWTP's steps is long, so asking for other methods leaves it out.
     parts = parts or (PARTS if not methods or "lwtp" in methods else PARTS[:2])
@@ -74,7 +80,9 @@ def evaluate(
 class Report:
     """Each part imports what it needs, since that is slow and other commands need none of it."""
 
-    def __init__(self, trial: "Trial", methods: tuple[str, ...], folder: Path, progress: TerminalProgress) -> None:
+    def __init__(
+        self, trial: "Trial", methods: tuple[str, ...], folder: Path, progress: TerminalProgress
+    ) -> None:
         self.trial, self.methods, self.folder, self.progress = trial, methods, folder, progress
 
     def preannotations(self) -> None:
@@ -96,7 +104,10 @@ class Report:
             efforts[method] = replay.effort(method)
         rows = [
             {"method": method}
-            | {f"{share:.0%} of tags": round(effort.answers_for(share) or 0, 2) for share in (0.8, 0.9)}
+            | {
+                f"{share:.0%} of tags": round(effort.answers_for(share) or 0, 2)
+                for share in (0.8, 0.9)
+            }
             for method, effort in efforts.items()
         ]
         self._table("effort", "Answers an image that a simulated annotator needs", rows)

@@ -1,5 +1,5 @@
 // Upload pictures in batches, then the tags and labels, and show how it goes.
-import { find, make, part } from "../dom.js";
+import { find, make, part } from "../shared/dom.js";
 
 /** @typedef {{added: number, known: number, labelled: number, problems: string[]}} Report */
 /** @typedef {{path: string, file: File}} Upload */

@@ -1,5 +1,5 @@
 // Keep the overview's figures and jobs current.
-import { part } from "../dom.js";
+import { part } from "../shared/dom.js";
 
 const INTERVAL_MS = 1500;
 const status = part("status");

@@ -1,13 +1,16 @@
-/** @import { Answer, Suggestion } from "./types.js" */
-import { make, part } from "../dom.js";
+/** @import { Answer, Suggestion } from "../shared/types.js" */
+import { keyCap } from "../shared/controls.js";
+import { make, part } from "../shared/dom.js";
+import { gettext } from "../shared/text.js";
 import { MAIN, Slots } from "./slots.js";
 
 // By physical position, so that the board mirrors the left hand on any keyboard layout.
-const KEYS = [..."QWERTASDFGZXCVB12345"];
-const CODES = KEYS.map((key, place) => (place < MAIN ? `Key${key}` : `Digit${key}`));
+const CODES = [..."QWERTASDFGZXCVB12345"].map((key, place) =>
+  place < MAIN ? `Key${key}` : `Digit${key}`,
+);
 
 // A place ignores input for this long after a change: a double press must not hit the newcomer.
-const GUARD_MS = 300;
+export const GUARD_MS = 300;
 
 class Cell {
   /** @type {Suggestion | undefined} */
@@ -25,7 +28,7 @@ class Cell {
     this.yes = make(
       "button",
       { className: "yes", onclick: () => choose(true) },
-      make("kbd", {}, key),
+      keyCap(key),
       make("span", { className: "words" }, this.name, this.reason),
       make("span", { className: "mark" }, "✓"),
     );
@@ -35,10 +38,10 @@ class Cell {
 
   /**
    * @param {Suggestion | undefined} suggestion
-   * @param {boolean} guard
+   * @param {boolean} isNewImage
    */
-  show(suggestion, guard) {
-    if (guard && suggestion?.tag !== this.suggestion?.tag) {
+  show(suggestion, isNewImage) {
+    if (isNewImage || suggestion?.tag !== this.suggestion?.tag) {
       this.#guard(true);
       clearTimeout(this.#timer);
       this.#timer = window.setTimeout(() => this.#guard(false), GUARD_MS);
@@ -53,8 +56,8 @@ class Cell {
     Object.assign(this.element.dataset, { tag, source });
     this.name.textContent = this.yes.title = tag;
     this.reason.textContent = suggestion.reason;
-    this.yes.ariaLabel = `Yes: ${tag}`;
-    this.no.ariaLabel = `No: ${tag}`;
+    this.yes.ariaLabel = gettext("Yes: %(tag)s", { tag });
+    this.no.ariaLabel = gettext("No: %(tag)s", { tag });
   }
 
   /** @param {boolean} on */
@@ -79,10 +82,20 @@ export class Board {
   constructor(answer, isAnswered) {
     this.answer = answer;
     this.isAnswered = isAnswered;
-    this.cells = KEYS.map((key, place) => new Cell(key, (value) => this.#choose(place, value)));
+    this.cells = CODES.map((key, place) => new Cell(key, (value) => this.#choose(place, value)));
     const elements = this.cells.map((cell) => cell.element);
     part("suggestions").append(...elements.slice(0, MAIN));
     part("newcomers").append(...elements.slice(MAIN));
+  }
+
+  get tags() {
+    return this.cells.flatMap(({ suggestion }) => suggestion?.tag ?? []);
+  }
+
+  /** Say no to every suggestion that has been there long enough to be read. */
+  refuseAll() {
+    const read = this.cells.flatMap((cell) => (cell.guarded ? [] : (cell.suggestion ?? [])));
+    this.answer(read.map(({ tag, source }) => ({ tag, source, value: false })));
   }
 
   /** @param {Suggestion[]} ranking for a new image */
@@ -91,7 +104,7 @@ export class Board {
     this.shown.clear();
     this.#ranking = ranking;
     this.#slots.update(ranking, this.isAnswered);
-    this.#draw(false);
+    this.#draw(true);
   }
 
   /** @param {Suggestion[]} [ranking] fresh from the server; without one, the last is used */
@@ -100,7 +113,7 @@ export class Board {
     const isUnread = (/** @type {number} */ place) =>
       Boolean(ranking && this.cells[place]?.guarded);
     this.#slots.update(this.#ranking, this.isAnswered, isUnread);
-    this.#draw(true);
+    this.#draw(false);
   }
 
   /**
@@ -109,7 +122,7 @@ export class Board {
    */
   press(event) {
     const place = CODES.indexOf(event.code);
-    this.#choose(place, !event.shiftKey);
+    if (!event.repeat) this.#choose(place, !event.shiftKey);
     return place !== -1;
   }
 
@@ -120,17 +133,17 @@ export class Board {
   #choose(place, value) {
     const cell = this.cells[place];
     if (cell?.suggestion && !cell.guarded) {
-      this.answer([{ tag: cell.suggestion.tag, value }], cell.suggestion.source);
+      this.answer([{ tag: cell.suggestion.tag, value, source: cell.suggestion.source }]);
     }
   }
 
-  /** @param {boolean} guard */
-  #draw(guard) {
+  /** @param {boolean} isNewImage */
+  #draw(isNewImage) {
     for (const [place, cell] of this.cells.entries()) {
       const before = cell.suggestion;
       // A stand-in that was replaced before anyone could read it does not count as shown.
       if (before && cell.guarded && !this.isAnswered(before.tag)) this.shown.delete(before.tag);
-      cell.show(this.#slots.places[place], guard);
+      cell.show(this.#slots.places[place], isNewImage);
     }
     for (const each of this.#slots.places) if (each) this.shown.set(each.tag, each.source);
   }

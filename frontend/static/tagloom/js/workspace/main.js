@@ -1,49 +1,86 @@
-// Connect the page's buttons and keys to the workspace.
-import { part } from "../dom.js";
+// What the workspace's buttons and keys do.
+import { connectControls } from "../shared/controls.js";
+import { part } from "../shared/dom.js";
+import { gettext } from "../shared/text.js";
+import { askForFlag, askForRange, showGuide, showHistory } from "./dialogs.js";
 import { Workspace } from "./workspace.js";
 
 const workspace = new Workspace();
+const { board, connection, search, viewer } = workspace;
 
-/** @type {Record<string, () => void>} */
-const BUTTONS = {
-  submit: () => workspace.submit(),
-  skip: () => workspace.skip(),
-  back: () => workspace.back(),
-  review: () => workspace.back(),
-  again: () => workspace.next(),
-  "accept-all": () => workspace.acceptAll(),
-};
+/** @param {(image: number) => void} run */
+const onImage = (run) => () => workspace.screen && run(workspace.screen.image.id);
 
-/** @type {Record<string, () => void>} */
-const KEYS = {
-  Enter: () => workspace.submit(),
-  ArrowRight: () => workspace.skip(),
-  ArrowLeft: () => workspace.back(),
-  "/": () => workspace.search.input.focus(),
-  y: () => workspace.acceptAll(),
-};
+connectControls(
+  {
+    submit: { keys: ["Enter"], label: gettext("Submit"), run: () => workspace.submit() },
+    search: {
+      keys: ["/"],
+      label: gettext("Search; there, Shift+Enter says no"),
+      run: () => search.input.focus(),
+    },
+    "accept-all": {
+      keys: ["KeyY"],
+      label: gettext("Accept the model's guesses"),
+      run: () => workspace.acceptAll(),
+    },
+    "no-to-rest": {
+      keys: ["KeyN"],
+      label: gettext("No to the rest"),
+      run: () => board.refuseAll(),
+    },
+    carry: {
+      keys: ["Space"],
+      label: gettext("Same tags as the image before"),
+      run: () => workspace.carry(),
+    },
+    range: {
+      keys: ["KeyO"],
+      label: gettext("Apply a tag to the frames that follow"),
+      run: onImage((image) => askForRange(connection, image, workspace.draft.yeses)),
+    },
+    undo: { keys: ["KeyU", "Ctrl+Z"], label: gettext("Undo"), run: () => workspace.undo() },
+    redo: {
+      keys: ["KeyJ", "Shift+KeyU", "Ctrl+Shift+Z", "Ctrl+Y"],
+      label: gettext("Redo"),
+      run: () => workspace.redo(),
+    },
+    back: {
+      keys: ["ArrowLeft"],
+      label: gettext("Back to your last image"),
+      run: () => workspace.revisit({ type: "back", image: workspace.screen?.image.id ?? null }),
+    },
+    skip: { keys: ["ArrowRight"], label: gettext("Skip"), run: () => workspace.skip() },
+    again: { run: () => workspace.next() },
+    "zoom-in": {
+      keys: ["+", "="],
+      label: gettext("Zoom in; then the arrows pan"),
+      run: () => viewer.zoomBy(1.6),
+    },
+    "zoom-out": { keys: ["-"], label: gettext("Zoom out"), run: () => viewer.zoomBy(1 / 1.6) },
+    fit: {
+      keys: ["0", "Escape"],
+      label: gettext("Show the whole image"),
+      run: () => viewer.zoomBy(0),
+    },
+    flag: {
+      keys: ["KeyM"],
+      label: gettext("Flag this image"),
+      run: onImage((image) => askForFlag(connection, image)),
+    },
+    guide: {
+      keys: ["KeyI"],
+      label: gettext("What the tags mean, with examples"),
+      run: () =>
+        showGuide(connection, [...workspace.draft.yeses, ...board.tags], search.index.descriptions),
+    },
+    history: {
+      keys: ["KeyH"],
+      label: gettext("Your history and pace"),
+      run: () => showHistory(connection, (image) => workspace.revisit({ type: "open", image })),
+    },
+  },
+  (event) => board.press(event) || viewer.press(event),
+);
 
-for (const [id, action] of Object.entries(BUTTONS)) part(id).addEventListener("click", action);
-
-// A clicked button must not keep the focus, or Enter would press it again and not submit.
-part("workspace").addEventListener("mousedown", (event) => {
-  if (event.target instanceof Element && event.target.closest("button")) {
-    event.preventDefault();
-    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
-  }
-});
-
-addEventListener("keydown", (event) => {
-  const { target, key } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  if (target instanceof HTMLInputElement) return;
-  if (key === "Enter" && target instanceof Element && target.closest("a, button")) return;
-  const action = KEYS[key.length === 1 ? key.toLowerCase() : key];
-  if (workspace.board.press(event)) event.preventDefault();
-  else if (action) {
-    event.preventDefault();
-    action();
-  }
-});
-
-workspace.next();
+workspace.start(JSON.parse(part("first-screen").textContent ?? "null"));

@@ -1,4 +1,4 @@
-/** @import { Suggestion } from "./types.js" */
+/** @import { Suggestion } from "../shared/types.js" */
 
 export const MAIN = 15;
 export const EXTRA = 5;
@@ -24,7 +24,7 @@ export class Slots {
 
     this.places = this.places.map((held, place) => {
       if (!held || isAnswered(held.tag) || !ranking.length) return undefined;
-      return place < MAIN && isUnread(place) ? undefined : (open[rankAt(place)] ?? held);
+      return isUnread(place) && rankAt(place) >= MAIN ? undefined : (open[rankAt(place)] ?? held);
     });
 
     const placed = new Set(this.places.map((held) => held?.tag));

@@ -1,90 +1,127 @@
-/** @import { Answer, Incoming, Request, Screen } from "./types.js" */
-import { find, part } from "../dom.js";
-import { Activity } from "./activity.js";
-import { Board } from "./board.js";
-import { Connection } from "./connection.js";
-import { TagIndex } from "./matching.js";
-import { Outbox } from "./outbox.js";
-import { showAnswers, showGuesses, showNeighbours } from "./panels.js";
-import { Search } from "./search.js";
-import { notify, showSaving } from "./status.js";
+/** @import { Change, Incoming, Request, Screen } from "../shared/types.js" */
+/** @import { Loaded } from "./queue.js" */
+import { Activity } from "../shared/activity.js";
+import { Connection } from "../shared/connection.js";
+import { part } from "../shared/dom.js";
+import { Search } from "../shared/search.js";
+import { notify, notifyOfSurplus, showSaving } from "../shared/status.js";
+import { gettext } from "../shared/text.js";
+import { Board, GUARD_MS } from "./board.js";
+import { perHour } from "./dialogs.js";
+import { Draft } from "./draft.js";
+import { announce, showAnswers, showGuesses, showNeighbours } from "./panels.js";
+import { load, Queue } from "./queue.js";
+import { Viewer } from "./viewer.js";
 
-// Enter pressed twice must not submit an image that nobody has looked at.
-const GLANCE_MS = 300;
+const PACE_OVER = 20; // images
 
 /** The image on the screen and the answers to it. Answers show at once, and are then sent. */
 export class Workspace {
   /** @type {Screen | null} */
-  #screen = null;
-  /** @type {Map<string, boolean>} */
-  #answers = new Map();
+  screen = null;
+  draft = new Draft();
   #moving = false;
+  #reloading = false;
+  // Enter pressed twice must not submit an image that nobody has looked at.
   #untouchedUntil = 0;
-  #root = part("workspace");
+  /** @type {{id: number, tags: string[]} | undefined} */
+  #lastSubmitted;
+  #submitted = 0;
+  /** @type {number[]} */
+  #recentMs = [];
+  #root = part("desk");
 
-  /** @type {Answer} */
-  answer = async (changes, source, create = false) => {
-    if (!this.#screen || this.#moving || !changes.length) return;
-    const image = this.#screen.image.id;
-    this.#untouchedUntil = 0;
-    const sent = this.connection.send({ type: "answer", image, changes, source, create });
-    this.#applyUnsaved();
-    this.board.update();
-    const reply = await sent;
-    if (this.#screen?.image.id !== image || this.#moving) return;
-    if (reply.suggestions) this.board.update(reply.suggestions);
-    // The server has refused the answer, or may spell the new tag differently.
-    if (reply.type === "error" || create) this.#reload();
+  /** @type {import("../shared/types.js").Answer} */
+  answer = (changes, create = false) => {
+    if (!this.#isReady() || !changes.length) return;
+    this.draft.change(changes);
+    this.#tell(changes, create);
   };
 
-  board = new Board(this.answer, (tag) => this.#answers.has(tag));
-  search = new Search(this.answer);
-  activity = new Activity(() => {
-    if (this.#screen) this.connection.send({ type: "active", image: this.#screen.image.id });
+  viewer = new Viewer();
+  board = new Board(this.answer, (tag) => this.draft.answers.has(tag));
+  search = new Search((tag, value, create) => {
+    this.answer([{ tag, value, source: "typed" }], create);
+    this.#untouchedUntil = performance.now() + GUARD_MS / 2; // that was an Enter too
   });
   /** @type {Connection} */
-  connection = new Connection(
-    `${location.origin.replace(/^http/, "ws")}${location.pathname}socket/`,
-    new Outbox(localStorage, `${this.#root.dataset.user} ${location.pathname}`),
-    {
-      onChange: () => showSaving(this.connection),
-      onNews: (message) => this.#hear(message),
-      onReconnect: () => this.#reload(),
-    },
-  );
+  connection = new Connection(this.#root.dataset, {
+    onChange: () => showSaving(this.connection),
+    onNews: (message) => this.#hear(message),
+    onDoubt: () => this.#reload(),
+  });
+  queue = new Queue(this.connection);
+  activity = new Activity(this.connection, () => this.queue.forget());
 
-  next() {
-    this.#move({ type: "next" });
+  /** @param {Screen | null} first came with the page, which knew nothing of unsent work */
+  start(first) {
+    showSaving(this.connection);
+    if (first && !this.connection.unsaved.length) this.#move(load(first), true);
+    else this.next();
   }
 
-  back() {
-    this.#move({ type: "back", image: this.#screen?.image.id ?? null });
+  next() {
+    if (this.#moving) return;
+    const ready = this.queue.takeReady();
+    if (ready) this.#begin(ready, true);
+    else this.#move(this.queue.take(), true);
+  }
+
+  /** @param {Request} request for an image of the person's own */
+  revisit(request) {
+    if (this.#moving) return;
+    const reply = this.connection.send(request);
+    this.#move(
+      reply.then(({ screen }) => (screen ? load(screen) : null)),
+      false,
+    );
   }
 
   skip() {
-    if (!this.#screen || !this.#mayLeave()) return;
-    if (!this.#screen.submitted)
-      this.connection.send({ type: "skip", image: this.#screen.image.id });
+    if (!this.screen || !this.#mayLeave()) return;
+    const image = this.screen.image.id;
+    if (!this.screen.submitted) this.connection.send({ type: "skip", image });
+    this.queue.done(image);
     this.next();
   }
 
   async submit() {
-    if (!this.#screen || !this.#mayLeave()) return;
-    const guesses = this.#screen.preannotations.map(({ tag }) => ({ tag, source: "accepted" }));
-    const suggestions = [...this.board.shown].map(([tag, source]) => ({ tag, source }));
-    const sent = this.connection.send({
-      type: "submit",
-      image: this.#screen.image.id,
-      shown: [...guesses, ...suggestions],
-      active_ms: this.activity.milliseconds,
-    });
+    if (!this.screen || !this.#mayLeave()) return;
+    const { image, preannotations, submitted } = this.screen;
+    const guesses = preannotations.map(({ tag }) => ({ tag, source: "accepted" }));
+    const shown = [...guesses, ...[...this.board.shown].map(([tag, source]) => ({ tag, source }))];
+    const active_ms = this.activity.milliseconds;
+    const sent = this.connection.send({ type: "submit", image: image.id, shown, active_ms });
+    this.#lastSubmitted = { id: image.id, tags: this.draft.yeses };
+    if (!submitted) {
+      this.#submitted++;
+      this.#recentMs = [...this.#recentMs, active_ms].slice(-PACE_OVER);
+    }
+    this.queue.done(image.id);
     this.next();
-    if ((await sent).surplus)
-      notify("Someone else had taken that image. Your work is kept and credited.");
+    notifyOfSurplus((await sent).surplus);
+  }
+
+  undo() {
+    if (this.#isReady()) this.#tell(this.draft.undo());
+  }
+
+  redo() {
+    if (this.#isReady()) this.#tell(this.draft.redo());
   }
 
   acceptAll() {
-    this.#sayYes(this.#screen?.preannotations.map(({ tag }) => tag) ?? [], "accepted");
+    this.#sayYes(this.screen?.preannotations.map(({ tag }) => tag) ?? [], "accepted");
+  }
+
+  /** Take over the tags of the previous frame, or else of the image submitted last. */
+  carry() {
+    const previous = this.screen?.neighbours.find(
+      ({ offset, tags }) => offset === -1 && tags.length,
+    );
+    const tags = (previous ?? this.#lastSubmitted)?.tags ?? [];
+    if (tags.length) this.#sayYes(tags, "copied");
+    else notify(gettext("The image before this one has no tags."));
   }
 
   /**
@@ -93,91 +130,136 @@ export class Workspace {
    * @param {string} source
    */
   #sayYes(tags, source) {
-    const open = tags.filter((tag) => !this.#answers.has(tag));
-    this.answer(
-      open.map((tag) => ({ tag, value: true })),
-      source,
-    );
+    const open = tags.filter((tag) => !this.draft.answers.has(tag));
+    this.answer(open.map((tag) => ({ tag, value: true, source })));
+  }
+
+  /**
+   * @param {Change[]} changes already in the draft
+   * @param {boolean} [create]
+   */
+  async #tell(changes, create = false) {
+    if (!this.screen || !changes.length) return;
+    const image = this.screen.image.id;
+    const sent = this.connection.send({ type: "answer", image, changes, create });
+    this.#untouchedUntil = 0;
+    this.#drawAnswers();
+    this.board.update();
+    announce(changes);
+    const reply = await sent;
+    if (this.screen?.image.id !== image || this.#moving) return;
+    if (reply.suggestions) this.board.update(reply.suggestions);
+    // The server has refused the answer, or may spell the new tag differently.
+    if (reply.type === "error" || create) this.#reload();
+  }
+
+  #isReady() {
+    return this.screen !== null && !this.#moving;
   }
 
   #mayLeave() {
     return !this.#moving && performance.now() > this.#untouchedUntil;
   }
 
-  /** @param {Request} request */
-  async #move(request) {
-    if (this.#moving) return;
+  /**
+   * @param {Promise<Loaded | null | undefined>} coming null to stay, undefined when nothing is left
+   * @param {boolean} leased
+   */
+  async #move(coming, leased) {
     this.#moving = true;
-    if (this.#screen) this.#root.dataset.state = "waiting";
-    const { screen } = await this.connection.send(request);
-    if (screen) {
-      // Suggestions must never be answered against the previous picture.
-      const picture = find("picture", HTMLImageElement);
-      picture.src = screen.image.display_url;
-      picture.alt = screen.image.path;
-      await picture
-        .decode()
-        .catch(() => notify("The picture could not be loaded. Reload the page."));
-    }
+    if (this.screen) this.#root.dataset.state = "waiting";
+    const loaded = await coming;
     this.#moving = false;
-    if (screen !== undefined) this.#begin(screen);
-    this.#root.dataset.state = this.#screen ? "ready" : "finished";
+    if (loaded) return this.#begin(loaded, leased);
+    if (loaded === undefined) {
+      this.screen = null;
+      part("path").textContent = "";
+    }
+    this.#root.dataset.state = this.screen ? "ready" : "finished";
+    this.#drawTally();
   }
 
-  /** @param {Screen | null} screen */
-  #begin(screen) {
-    this.#screen = screen;
-    part("path").textContent = screen?.image.path ?? "";
-    part("tally").textContent = screen ? `${screen.finished_by_me} submitted` : "";
-    if (!screen) return;
+  /**
+   * @param {Loaded} loaded
+   * @param {boolean} leased
+   */
+  #begin(loaded, leased) {
+    const { screen, picture } = loaded;
+    // A preloaded screen was made before the last submit.
+    for (const neighbour of screen.neighbours) {
+      if (neighbour.id === this.#lastSubmitted?.id) neighbour.tags = this.#lastSubmitted.tags;
+    }
+    this.draft = new Draft();
+    this.viewer.show(picture);
     this.#draw(screen);
     this.board.start(screen.suggestions);
     this.search.close();
     this.activity.restart(screen.active_ms);
-    this.#untouchedUntil = performance.now() + GLANCE_MS;
-    const following = screen.neighbours.find(({ offset }) => offset === 1);
-    if (following) new Image().src = following.display_url; // most likely the next one
+    this.#untouchedUntil = performance.now() + GUARD_MS;
+    part("path").textContent = screen.image.path;
+    this.#root.dataset.state = "ready";
+    this.#reloading = false;
+    if (!leased) return;
+    this.#reload();
+    this.queue.hold(loaded);
   }
 
   async #reload() {
-    if (!this.#screen || this.#moving) return;
-    this.#refresh(
-      (await this.connection.send({ type: "open", image: this.#screen.image.id })).screen,
-    );
+    if (!this.screen || this.#moving || this.#reloading) return;
+    this.#reloading = true;
+    const { screen } = await this.connection.send({ type: "open", image: this.screen.image.id });
+    this.#reloading = false;
+    this.#refresh(screen);
   }
 
   /** @param {Incoming} message */
   #hear({ type, tags, screen, detail }) {
-    if (type === "vocabulary") this.search.index = new TagIndex(tags ?? []);
+    if (type === "vocabulary" && tags) this.search.learn(tags);
     if (type === "refresh") this.#refresh(screen);
     if (type === "error") notify(detail ?? "");
   }
 
   /** @param {Screen | null | undefined} screen */
   #refresh(screen) {
-    if (!screen || screen.image.id !== this.#screen?.image.id) return;
-    this.#screen = screen;
-    this.#draw(screen);
+    if (!screen || screen.image.id !== this.screen?.image.id) return;
+    // Guesses keep their places, like suggestions. New ones join at the end.
+    const kept = this.screen.preannotations;
+    const added = screen.preannotations.filter(({ tag }) => !kept.some((each) => each.tag === tag));
+    const isUnread = performance.now() < this.#untouchedUntil && !this.draft.canUndo;
+    this.#draw(isUnread ? screen : { ...screen, preannotations: [...kept, ...added] });
     this.board.update(screen.suggestions);
   }
 
   /** @param {Screen} screen */
   #draw(screen) {
-    this.#answers = new Map(screen.answers.map(({ tag, value }) => [tag, Boolean(value)]));
-    this.#applyUnsaved();
+    this.screen = screen;
+    const unsent = this.connection.unsaved.filter(({ image }) => image === screen.image.id);
+    this.draft.restore([...screen.answers, ...unsent.flatMap(({ changes }) => changes ?? [])]);
+    this.#drawAnswers();
     showNeighbours(screen.neighbours, (tags) => this.#sayYes(tags, "copied"));
     this.search.mayCreate = screen.may_create_tags;
-    this.search.input.placeholder = screen.may_create_tags ? "Find or create a tag" : "Find a tag";
+    this.search.likely = [...screen.suggestions.map(({ tag }) => tag), ...screen.likely];
+    this.search.input.placeholder = screen.may_create_tags
+      ? gettext("Find or create a tag")
+      : gettext("Find a tag");
     part("revisit").hidden = !screen.submitted;
+    this.#submitted = Math.max(this.#submitted, screen.finished_by_me);
+    this.#drawTally();
   }
 
-  #applyUnsaved() {
-    const own = this.connection.unsaved.filter(({ image }) => image === this.#screen?.image.id);
-    for (const { tag, value } of own.flatMap(({ changes }) => changes ?? [])) {
-      if (value === null) this.#answers.delete(tag);
-      else this.#answers.set(tag, value);
-    }
-    showAnswers(this.#answers, this.answer);
-    showGuesses(this.#screen?.preannotations ?? [], this.#answers, this.answer);
+  #drawAnswers() {
+    showAnswers(this.draft, this.answer);
+    showGuesses(this.screen?.preannotations ?? [], this.draft.answers, this.answer);
+  }
+
+  #drawTally() {
+    const pace = perHour(
+      this.#recentMs.length,
+      this.#recentMs.reduce((sum, each) => sum + each, 0),
+    );
+    const count = this.#submitted;
+    part("tally").textContent = pace
+      ? gettext("%(count)s submitted · %(pace)s an hour", { count, pace })
+      : gettext("%(count)s submitted", { count });
   }
 }

@@ -2,24 +2,29 @@
 
 /** @typedef {{tag: string, score: number, source: string, reason: string}} Suggestion */
 /** @typedef {{tag: string, probability: number}} Guess */
-/** @typedef {{tag: string, value: boolean | null}} Change */
+/** @typedef {{tag: string, value: boolean | null, source: string}} Change */
+/** @typedef {[name: string, description: string, aliases: string[]]} TagRow */
 
 /**
- * @typedef {object} Neighbour
+ * @typedef {object} Tile
  * @property {number} id
- * @property {number} offset
+ * @property {string} path
  * @property {string} display_url
  * @property {string} thumbnail_url
- * @property {string[]} tags
+ * @property {string[]} [tags]
+ * @property {number | null} [probability]
  */
+
+/** @typedef {Tile & {offset: number, tags: string[]}} Neighbour */
 
 /**
  * @typedef {object} Screen
- * @property {{id: number, path: string, display_url: string}} image
+ * @property {Tile} image
  * @property {boolean} submitted
  * @property {number} active_ms
- * @property {Change[]} answers
+ * @property {{tag: string, value: boolean}[]} answers
  * @property {Suggestion[]} suggestions
+ * @property {string[]} likely
  * @property {Guess[]} preannotations
  * @property {Neighbour[]} neighbours
  * @property {boolean} may_create_tags
@@ -36,10 +41,14 @@
  * @property {string} [detail]
  * @property {Screen | null} [screen]
  * @property {Suggestion[]} [suggestions]
- * @property {string[]} [tags]
- * @property {boolean} [surplus]
+ * @property {TagRow[]} [tags]
+ * @property {Tile[]} [tiles]
+ * @property {Record<string, Tile[]>} [examples]
+ * @property {{total: number, finished: number, submitted: number, active_ms: number}} [progress]
+ * @property {boolean} [more]
+ * @property {number} [surplus]
  */
 
-/** @typedef {(changes: Change[], source: string, create?: boolean) => Promise<void>} Answer */
+/** @typedef {(changes: Change[], create?: boolean) => void} Answer */
 
 export {};

@@ -1,0 +1,138 @@
+"""Tagging one image at a time."""
+
+from typing import Any
+
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import transaction
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from tagloom.annotations.drafts import Change
+from tagloom.annotations.flags import raise_flag
+from tagloom.annotations.models import MAX_COMMENT_LENGTH, Source, Submission
+from tagloom.annotations.serializers import ActiveTime, ShownTags
+from tagloom.annotations.submissions import Work
+from tagloom.dispatch import services
+from tagloom.dispatch.sweeps import renew_claims
+from tagloom.projects import policy
+from tagloom.projects.vocabulary import vocabulary_at, with_tags
+from tagloom.workspace import screens
+from tagloom.workspace.desk import AboutImage, Desk, Message, handles
+from tagloom.workspace.screens import Json
+
+OWN_SOURCES = frozenset(Source.values) - {Source.API, Source.IMPORTED, Source.SWEPT, Source.RANGE}
+
+
+class Changes(serializers.Field):  # type: ignore[type-arg]
+    """A list of `{"tag": name, "value": true, false or null, "source": how}`."""
+
+    def to_internal_value(self, data: Any) -> dict[str, tuple[bool | None, str]]:
+        changes = {}
+        for item in data if isinstance(data, list) else [None]:
+            match item:
+                case {
+                    "tag": str(name),
+                    "value": True | False | None as value,
+                    "source": str(source),
+                } if source in OWN_SOURCES:
+                    changes[name] = value, source
+                case _:
+                    raise serializers.ValidationError(
+                        "Expected a list of objects with a tag, a value of true, false or null, "
+                        f"and a source out of {', '.join(sorted(OWN_SOURCES))}."
+                    )
+        return changes
+
+
+class Next(Message):
+    # Images that the page already has. With any, the reply is one to preload.
+    holding = serializers.ListField(child=serializers.IntegerField(), default=list, max_length=20)
+
+
+class Back(Message):
+    image = serializers.IntegerField(allow_null=True, min_value=0, max_value=2**63 - 1)
+
+
+class Answer(AboutImage):
+    changes = Changes()
+    create = serializers.BooleanField(default=False)
+
+
+class Submit(AboutImage):
+    shown = ShownTags(default=dict)
+    active_ms = ActiveTime()
+
+
+class Flag(AboutImage):
+    comment = serializers.CharField(max_length=MAX_COMMENT_LENGTH)
+
+
+@handles("next", Next)
+def next_image(desk: Desk, body: Json) -> Json:
+    image_id = services.lease_next(desk.project().pk, desk.user, body["holding"])
+    return desk.show(image_id, on_screen=not body["holding"])
+
+
+@handles("back", Back)
+def go_back(desk: Desk, body: Json) -> Json:
+    """The image that this person submitted before the given one, or else their last."""
+    own = Submission.objects.filter(user=desk.user, image__project=desk.project())
+    if body["image"] and (shown := own.filter(image=body["image"]).first()):
+        own = own.filter(pk__lt=shown.pk)
+    earlier = own.last()
+    if earlier is None:
+        raise ValidationError(_("There is no earlier image of yours."))
+    return desk.show(earlier.image_id)
+
+
+@handles("open", AboutImage)
+def open_image(desk: Desk, body: Json) -> Json:
+    return desk.show(body["image"])
+
+
+@handles("answer", Answer)
+def answer(desk: Desk, body: Json) -> Json:
+    image, role = desk.fetch(body["image"])
+    vocabulary = vocabulary_at(image.project.revision)
+    with transaction.atomic():
+        if body["create"] and any(name not in vocabulary for name in body["changes"]):
+            if not policy.may_create_tags(image.project, role):
+                raise PermissionDenied(_("The manager has closed this project's vocabulary."))
+            vocabulary = with_tags(image.project.revision, body["changes"], desk.user)
+        changes = [Change(vocabulary.id_of(name), *rest) for name, rest in body["changes"].items()]
+        answers = services.answer(image, desk.user, changes, body["id"])
+    return {"suggestions": screens.suggestions(image, answers, settled=True)}
+
+
+@handles("submit", Submit)
+def submit(desk: Desk, body: Json) -> Json:
+    image = desk.fetch(body["image"])[0]
+    vocabulary = vocabulary_at(image.project.revision)
+    # A tag may have been renamed since it was shown, and that must not cost the submission.
+    shown = {
+        vocabulary.id_of(name): source
+        for name, source in body["shown"].items()
+        if name in vocabulary
+    }
+    work = Work(image.pk, shown=shown, active_ms=body["active_ms"])
+    [submission] = services.submit(desk.project_id, desk.user, [work])
+    return {"surplus": int(submission.surplus)}
+
+
+@handles("skip", AboutImage)
+def skip(desk: Desk, body: Json) -> Json:
+    services.skip(desk.fetch(body["image"])[0], desk.user)
+    return {}
+
+
+@handles("flag", Flag)
+def flag(desk: Desk, body: Json) -> Json:
+    raise_flag(desk.fetch(body["image"])[0], desk.user, body["comment"], body["id"])
+    return {}
+
+
+@handles("active")
+def still_here(desk: Desk, body: Json) -> Json:
+    services.renew_leases(desk.project().pk, desk.user)
+    renew_claims(desk.project_id, desk.user)
+    return {}
