@@ -16,9 +16,9 @@ from threadpoolctl import threadpool_limits
 from tagloom.engine import files, fused
 from tagloom.engine.arrays import top, unit_rows
 from tagloom.engine.fused.lookalikes import COUNT
-from tagloom.engine.fused.memory import centred
 from tagloom.engine.labels import NO, YES, Labels
 from tagloom.engine.neighbours import nearest
+from tagloom.engine.tagprop.spaces import about
 
 DIMENSIONS = 768
 GALLERY_SIZE = 100
@@ -73,7 +73,7 @@ def report_latency(model: fused.Model, corpus: fused.Corpus) -> None:
 
 
 def report_recall(model: fused.Model, corpus: fused.Corpus) -> None:
-    keys = centred(corpus.images.vectors, model.centre)
+    keys = about(corpus.images.vectors, model.centre)
     queries = keys[:: max(len(keys) // 200, 1)]
     exact = nearest(queries, keys, COUNT + 1).index[:, 1:]
     found = model.memory.index.search(queries, COUNT + 1).index

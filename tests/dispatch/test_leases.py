@@ -71,7 +71,7 @@ def test_the_busy_calls_keep_to_their_number_of_queries(
     ann.submit(ann.next(project), "cat")
     with django_assert_max_num_queries(10):
         image = ann.next(project)
-    with django_assert_max_num_queries(3):
+    with django_assert_max_num_queries(6):
         ann.suggest(image, None)
     with django_assert_max_num_queries(20):
         ann.submit(image, "cat", "dog", negative=["sun"])

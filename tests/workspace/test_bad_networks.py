@@ -1,6 +1,7 @@
 """Whatever happens on the way, each answer is stored once and the page says what is saved."""
 
 import pytest
+from django.contrib.auth.hashers import make_password
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
@@ -87,7 +88,7 @@ def test_tagging_goes_on_where_sockets_are_blocked(visit, bob, manager, project)
 def test_an_expired_sign_in_loses_nothing(visit, ann):
     page = visit()
     Session.objects.all().delete()
-    ann.user.set_password(PASSWORD)
+    ann.user.password = make_password(PASSWORD, hasher="pbkdf2_sha256")  # the server's hasher
     ann.user.save()
     page.wait_for_timeout(2100)  # the socket checks its sign-in every two seconds
     type_tag(page, "cat")

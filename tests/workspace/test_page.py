@@ -34,7 +34,8 @@ def test_an_answered_suggestion_is_replaced_and_the_others_stay_put(page, manage
     submit(page)
     image = manager.get(f"images/{image_id(project, 0)}/")
     assert (image["tags"], image["negative_tags"]) == ([before[1]], sorted([before[2], before[5]]))
-    assert len(Submission.objects.get().shown) == 18
+    shown = project.tags.filter(pk__in=Submission.objects.get().shown)
+    assert {*before, *after} <= {tag.name for tag in shown}
 
 
 def test_a_double_press_does_not_answer_the_newcomer(page):

@@ -133,8 +133,9 @@ def test_a_new_model_refreshes_the_workspace(socket, image, project, bob):
     for number in (6, 7):
         bob.submit(image_id(project, number), "sunset")
     run_jobs()
-    best = socket.receive("refresh")["screen"]["suggestions"][0]
-    assert (best["tag"], best["source"]) == ("sunset", "rbm")
+    while (best := socket.receive("refresh")["screen"]["suggestions"][0])["source"] != "rbm":
+        pass  # reading the tags' names refreshes it too
+    assert best["tag"] == "sunset"
 
 
 def test_malformed_messages_get_a_clear_error_and_change_nothing(socket, image, project):

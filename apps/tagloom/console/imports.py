@@ -43,7 +43,7 @@ def add_pictures(request: HttpRequest, project: Project) -> HttpResponse:
     return JsonResponse(asdict(report))
 
 
-def _source(path: str, upload: UploadedFile) -> Source:
+def _source(path: str, upload: "UploadedFile[bytes]") -> Source:
     return Source(path, lambda: nullcontext(upload))  # it is read twice, so it must stay open
 
 

@@ -29,7 +29,7 @@ def post_json(url: str, body: Any, token: str) -> Any:
         with closing(
             CONNECTIONS[parts.scheme](parts.hostname, parts.port, timeout=TIMEOUT_S)
         ) as connection:
-            connection._create_connection = _connect_checked  # type: ignore[attr-defined]
+            connection._create_connection = _connect_checked
             connection.request("POST", parts.path, orjson.dumps(body), headers)
             response = connection.getresponse()
             content = response.read(MAX_REPLY_BYTES)

@@ -21,8 +21,8 @@ class _Parameter(Expression):
         super().__init__(BigIntegerField())
         self.place = place
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Arguments, list[Row]]:
@@ -42,7 +42,7 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
     def run(*values: Arguments.args, **variant: Arguments.kwargs) -> list[Row]:
         if any(isinstance(value, int) and abs(value) > LARGEST_INTEGER for value in values):
             return []
-        template, compiler, sql, slots = compiled(len(values), **variant)
+        template, compiler, sql, slots = compiled(len(values), **cast(Any, variant))
         params = [values[slot.place] if isinstance(slot, _Parameter) else slot for slot in slots]
         # Copies that hand Django's own row reader the finished SQL, on this thread's connection.
         compiler = copy.copy(compiler)

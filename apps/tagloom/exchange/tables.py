@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import IO
+from typing import IO, Any
 
 from django.core.exceptions import ValidationError
 
@@ -57,7 +57,7 @@ def read_table(
         raise ValidationError(f"The quotes from line {line} on do not match ({error}).") from error
 
 
-def _reader(text: str, separator: str, *, strict: bool) -> "csv.Reader":
+def _reader(text: str, separator: str, *, strict: bool) -> Any:
     lines = io.StringIO(text, newline="")
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 

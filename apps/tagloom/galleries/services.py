@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db import transaction
 from django.db.models import Max
@@ -139,7 +139,9 @@ def _insert(
 
 def arrange(gallery: Gallery) -> None:
     """Order by capture time where every image has one, and otherwise by name."""
-    rows = list(gallery.images.values_list("pk", "key", "picture__captured_at", "position"))
+    rows: list[Any] = list(
+        gallery.images.values_list("pk", "key", "picture__captured_at", "position")
+    )
     rows.sort(key=lambda row: natural_order(row[1]))
     if all(row[2] for row in rows):
         rows.sort(key=lambda row: row[2])

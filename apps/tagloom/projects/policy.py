@@ -8,7 +8,6 @@ from typing import Any, Generic, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, OuterRef, QuerySet, Subquery, Value
-from django.db.models.expressions import Combinable
 from django.http import Http404
 
 from tagloom.core.sql import prepared
@@ -18,7 +17,7 @@ from tagloom.users.models import User
 Row = TypeVar("Row", bound=Model)
 
 
-def _role(rows: QuerySet[Any], user_id: int, admin: bool) -> Combinable:
+def _role(rows: QuerySet[Any], user_id: int, admin: bool) -> Value | Subquery:
     """The user's role in each row's project. Administrators manage every project."""
     if admin:
         return Value(Role.MANAGER.value)

@@ -34,7 +34,7 @@ def siglip_for(project: Project, progress: Progress) -> Extractor:
         except ValidationError as error:
             raise JobError(error.message) from error
     else:
-        folder = download(progress)
+        folder = str(download(progress))
     progress.report("Loading the image model")
     return _load(Path(folder), Path(folder, "model.safetensors").stat().st_mtime_ns)
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from django.db import transaction
@@ -35,7 +36,7 @@ def pack(vector: Floats) -> bytes:
     return vector.astype(STORED).tobytes()
 
 
-def unpack(stored: bytes) -> Floats:
+def unpack(stored: bytes | bytearray) -> Floats:
     return np.frombuffer(stored, STORED).astype(np.float32)
 
 
@@ -92,10 +93,17 @@ def features_of(
 
 
 @prepared
-def _stored(picture_id: int, extractor_key: str) -> QuerySet[Feature, bytes]:
+def _stored(picture_id: int, extractor_key: str) -> QuerySet[Feature, tuple[int, Any]]:
     features = Feature.objects.filter(picture=picture_id, extractor=extractor_key)
-    return features.values_list("vector", flat=True)
+    return features.values_list("picture", "vector")
 
 
-def read_feature(picture_id: int, extractor_key: str) -> Floats | None:
-    return next(map(unpack, _stored(picture_id, extractor_key)), None)
+def read_picture_features(picture_ids: list[int], extractor_key: str) -> dict[int, Floats]:
+    if not (picture_ids and extractor_key):
+        return {}
+    if len(picture_ids) == 1:
+        rows = _stored(picture_ids[0], extractor_key)
+    else:
+        features = Feature.objects.filter(picture__in=picture_ids, extractor=extractor_key)
+        rows = list(features.values_list("picture", "vector"))
+    return {picture_id: unpack(vector) for picture_id, vector in rows}

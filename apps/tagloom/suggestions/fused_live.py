@@ -12,7 +12,7 @@ from tagloom.galleries.models import Image
 from tagloom.projects.models import Revision
 from tagloom.projects.vocabulary import Vocabulary
 from tagloom.suggestions import fused_training
-from tagloom.suggestions.features import read_feature
+from tagloom.suggestions.features import read_picture_features
 from tagloom.suggestions.fused_training import Fused, as_one_space
 from tagloom.suggestions.live import live_results
 from tagloom.suggestions.names import names_at
@@ -27,7 +27,7 @@ def prior_for(image: Image, vocabulary: Vocabulary, *, settled: bool = False) ->
     """`settled` lets a person go on with the prior they have while others submit elsewhere."""
     revision = image.project.revision
     trained = fused_training.current(image.project)
-    vector = _vector(image.picture_id, trained.extractor)
+    [vector] = _vectors_of([image.picture_id], trained)
     tags = len(vocabulary)
 
     def compute(_: object) -> fused.Prior:
@@ -38,28 +38,31 @@ def prior_for(image: Image, vocabulary: Vocabulary, *, settled: bool = False) ->
         recent = _recent(revision, trained, vocabulary)
         return trained.model.prior(image.pk, vector, names, _nearby(image, vocabulary), recent)
 
-    key = image.pk, tags, vector is None, revision.vocabulary, revision.training, revision.order
+    key = image.pk, tags, vector.any(), revision.vocabulary, revision.training, revision.order
     return _priors.get(key, 0 if settled else revision.results, compute)
 
 
-def _vector(picture_id: int, extractor_key: str) -> Floats | None:
-    key = picture_id, extractor_key
+def _vectors_of(picture_ids: list[int], trained: Fused) -> Floats:
+    """A row for each picture; zeros where its feature is not computed yet."""
+    extractor = trained.extractor
     with _vectors_lock:
-        vector = _vectors.get(key)
-    if vector is None and (stored := read_feature(*key)) is not None:
-        vector = as_one_space(extractor_key, stored[None])[0]
+        found = {each: _vectors.get((each, extractor)) for each in picture_ids}
+    missing = [each for each, vector in found.items() if vector is None]
+    for picture_id, stored in read_picture_features(missing, extractor).items():
+        found[picture_id] = vector = as_one_space(extractor, stored[None])[0]
         with _vectors_lock:
-            _vectors[key] = vector
-    return vector
+            _vectors[picture_id, extractor] = vector
+    vectors = np.zeros((len(picture_ids), trained.feature_length), np.float32)
+    for row, picture_id in enumerate(picture_ids):
+        if (known := found[picture_id]) is not None:
+            vectors[row] = known
+    return vectors
 
 
 def _recent(revision: Revision, trained: Fused, vocabulary: Vocabulary) -> fused.Recent:
     def read(_: object) -> fused.Recent:
         results = live_results(revision).since(trained.results_revision)
-        vectors = np.zeros((len(results.images), trained.feature_length), np.float32)
-        for row, picture_id in enumerate(results.images["picture_id"].tolist()):
-            if (vector := _vector(picture_id, trained.extractor)) is not None:
-                vectors[row] = vector
+        vectors = _vectors_of(results.images["picture_id"].tolist(), trained)
         return fused.Recent(results.images["id"], vectors, results.labels(vocabulary))
 
     key = revision.pk, trained.extractor, len(vocabulary)

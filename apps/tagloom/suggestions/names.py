@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from django.db import transaction
@@ -30,7 +31,8 @@ def _all_prompts(vocabulary: Vocabulary) -> list[list[str]]:
 
 
 def _read(extractor_key: str, texts: Iterable[str]) -> dict[str, bytes]:
-    wanted, found = list(texts), {}
+    wanted = list(texts)
+    found: dict[str, Any] = {}
     for start in range(0, len(wanted), READ_AT_ONCE):
         chunk = wanted[start : start + READ_AT_ONCE]
         stored = TextFeature.objects.filter(extractor=extractor_key, text__in=chunk)

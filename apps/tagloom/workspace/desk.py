@@ -86,7 +86,7 @@ class Desk:
         return {"type": "vocabulary", "tags": list(rows)}
 
     def refresh(self) -> Json:
-        return {"type": "refresh"} | self.show(self.image and self.image.pk)
+        return {"type": "refresh"} | self.show(self.image.pk if self.image else None)
 
     def project(self) -> Project:
         return policy.fetch_project(self.user, self.slug)[0]

@@ -18,13 +18,13 @@ def sigmoid(logits: Floats) -> Floats:
 
 def logit(probabilities: Floats) -> Floats:
     clipped = np.clip(probabilities, 1e-6, 1 - 1e-6)
-    return np.log(clipped / (1 - clipped)).astype(np.float32)
+    return np.asarray(np.log(clipped / (1 - clipped)), np.float32)
 
 
 def unit_rows(vectors: Floats) -> Floats:
     """Scale each row to length one; a row of zeros stays as it is."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return (vectors / np.maximum(lengths, 1e-12)).astype(np.float32, copy=False)
+    return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
 
 
 def top(scores: Floats, count: int) -> Ints:

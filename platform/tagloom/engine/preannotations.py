@@ -78,4 +78,4 @@ class RarityBoost:
 
 def rarity(counts: Ints) -> Floats:
     """How many times more often than each tag the commonest one is used."""
-    return (counts.max(initial=1) / np.maximum(counts, 1)).astype(np.float32)
+    return np.asarray(counts.max(initial=1) / np.maximum(counts, 1), np.float32)

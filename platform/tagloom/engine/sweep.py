@@ -40,7 +40,8 @@ def tag_probabilities(
             np.full(len(by_name), BIAS_SPREAD, np.float32),
         ]
     )
-    shift = _most_probable(design, LOGITS_A_DEVIATION * (by_name - EVEN_ODDS_AT), examples)
+    offsets = np.asarray(LOGITS_A_DEVIATION * (by_name - EVEN_ODDS_AT), np.float32)
+    shift = _most_probable(design, offsets, examples)
 
     # x·w for unit_rows(candidates - centre), without copying the candidates.
     weights = WEIGHT_SPREAD * shift[:-2]

@@ -55,7 +55,7 @@ class Back(Message):
 
 class Answer(AboutImage):
     changes = Changes()
-    create = serializers.BooleanField(default=False)
+    create = serializers.BooleanField(default=False)  # type: ignore[assignment]
 
 
 class Submit(AboutImage):

@@ -12,7 +12,7 @@ import numpy as np
 from tagloom.engine.adam import Adam
 from tagloom.engine.arrays import Floats, Ints
 from tagloom.engine.fused.held_out import BATCH, HeldOut
-from tagloom.engine.fused.memory import centred
+from tagloom.engine.tagprop.spaces import about
 
 PASSES = 6
 MIN_STEPS = 40
@@ -47,7 +47,7 @@ class Head:
         steps, share = held_out.steps(PASSES, MIN_STEPS), BATCH / held_out.images
         optimiser = Adam([head.weights, head.bias], RATE, steps)
         for trials in held_out.batches(steps, rng):
-            pictures = centred(vectors[held_out.rows[trials]], centre)
+            pictures = about(vectors[held_out.rows[trials]], centre)
             errors = held_out.errors(trials, head.shifts(pictures))
             by_weights = pictures.T @ errors + share * WEIGHT_PRECISION * head.weights
             optimiser.descend([by_weights, errors.sum(axis=0) + share * BIAS_PRECISION * head.bias])

@@ -28,7 +28,7 @@ class HeldOut:
 
     def of_tags(self, columns: Ints) -> Self:
         """Given by their positions among the present columns."""
-        arrays = (each[:, columns] for each in (self.logits, self.present, self.observed))
+        arrays = self.logits[:, columns], self.present[:, columns], self.observed[:, columns]
         return type(self)(self.rows, self.columns[columns], *arrays)
 
     def steps(self, passes: int, at_least: int) -> int:

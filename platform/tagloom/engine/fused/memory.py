@@ -6,18 +6,14 @@ from typing import Self
 
 import numpy as np
 
-from tagloom.engine.arrays import Bools, Floats, Ints, unit_rows
+from tagloom.engine.arrays import Bools, Floats, Ints
 from tagloom.engine.fused.ballots import Ballots
 from tagloom.engine.fused.index import Index
 from tagloom.engine.labels import Answers, Labels
+from tagloom.engine.tagprop.spaces import about
 
 # Stands for a row where there is no image.
 NOBODY = -1
-
-
-def centred(vectors: Floats, centre: Floats) -> Floats:
-    """Unit vectors about the centre. The zeros of a missing picture stay zeros."""
-    return unit_rows((vectors - centre) * vectors.any(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,7 @@ class Memory:
     def of(cls, ids: Ints, vectors: Floats, labels: Labels, centre: Floats, seed: int = 0) -> Self:
         return cls(
             np.asarray(ids, np.int64),
-            Index.of(centred(vectors, centre), seed),
+            Index.of(about(vectors, centre), seed),
             np.asarray(vectors.any(axis=1)),
             labels.existed,
             labels.answers.indptr,

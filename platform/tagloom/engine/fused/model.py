@@ -12,13 +12,14 @@ from tagloom.engine.fused.beliefs import Prior
 from tagloom.engine.fused.coupling import Coupling
 from tagloom.engine.fused.head import Head
 from tagloom.engine.fused.inputs import Corpus, Images, Nearby, Recent
-from tagloom.engine.fused.memory import NOBODY, Memory, centred
+from tagloom.engine.fused.memory import NOBODY, Memory
 from tagloom.engine.fused.names import Names
 from tagloom.engine.fused.reasons import Grounds
 from tagloom.engine.fused.signals import BROAD, GALLERY, PICTURE, gather
 from tagloom.engine.fused.trust import Trust
 from tagloom.engine.labels import Labels
 from tagloom.engine.preannotations import RarityBoost, rarity
+from tagloom.engine.tagprop.spaces import about
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Model:
         logits = self.trust.logits(evidence.signals)
         # The head cannot forget an image's own answers, so images that it may have met go without.
         unmet = self.memory.rows_of(ids)[:, None] == NOBODY
-        logits[:, self.head.columns] += unmet * self.head.shifts(centred(vectors, self.centre))
+        logits[:, self.head.columns] += unmet * self.head.shifts(about(vectors, self.centre))
         picture = self.trust.contribution(evidence.signals, PICTURE)
         nearby = self.trust.contribution(evidence.signals, GALLERY)
         alike = evidence.lookalikes

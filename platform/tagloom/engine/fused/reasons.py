@@ -11,6 +11,7 @@ from tagloom.engine.fused.inputs import OFFSETS
 
 # A source must raise the log odds by this much to be named.
 NOTABLE = 0.5
+NOTABLE_NEARBY = 0.1  # less, since an annotator can check this reason at a glance
 
 
 class Because(StrEnum):
@@ -41,7 +42,7 @@ class Grounds:
     def reason(self, column: int) -> Reason:
         """The source that did most for a tag before any answer."""
         picture, gallery = self.from_picture[column], self.from_gallery[column]
-        if gallery > max(picture, NOTABLE):
+        if gallery > max(picture, NOTABLE_NEARBY):
             offsets = OFFSETS[self.gallery.seats_for(column)].tolist()
             if others := [(abs(offset), offset) for offset in offsets if offset]:
                 return Reason(Because.NEARBY, offset=min(others)[1])

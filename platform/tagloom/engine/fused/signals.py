@@ -16,8 +16,9 @@ from tagloom.engine.fused import lookalikes
 from tagloom.engine.fused.ballots import Ballots
 from tagloom.engine.fused.inputs import OFFSETS
 from tagloom.engine.fused.lookalikes import Lookalikes
-from tagloom.engine.fused.memory import Memory, centred
+from tagloom.engine.fused.memory import Memory
 from tagloom.engine.fused.names import Names
+from tagloom.engine.tagprop.spaces import about
 
 
 class Signal(IntEnum):
@@ -95,7 +96,7 @@ def gather(
         seen += all_seen - unwanted.seen()
     frequency = _frequency(counts, seen)
 
-    queries = centred(vectors, centre)
+    queries = about(vectors, centre)
     alike = lookalikes.find(queries, memories, tags)
     weights, accounted = alike.regression()
     explained = (weights[:, None] @ alike.vectors)[:, 0]

@@ -18,7 +18,7 @@ from tagloom.engine.fused.signals import gather
 from tagloom.engine.fused.trust import Examples, Trust
 from tagloom.engine.neighbours import Progress, silent
 from tagloom.engine.preannotations import RarityBoost, rarity
-from tagloom.engine.tagprop.spaces import CENTRING_IMAGES
+from tagloom.engine.tagprop.spaces import centre_of
 from tagloom.engine.tagprop.votes import observed
 
 
@@ -68,8 +68,7 @@ def fit(corpus: Corpus, seed: int, *, threshold: int = 5, progress: Progress = s
     """`threshold` is the count of yeses at which the conditional RBM takes in a tag."""
     images, labels = corpus.images, corpus.labels
     rng = np.random.default_rng(seed)
-    pictures = int(images.vectors.any(axis=1).sum())
-    centre = images.vectors.sum(axis=0) / (pictures + CENTRING_IMAGES)
+    centre = centre_of(images.vectors)
     memory = Memory.of(images.ids, images.vectors, labels, centre, seed)
     model = replace(Model.untrained(len(centre)), centre=centre, memory=memory)
     counts = labels.positive_counts()

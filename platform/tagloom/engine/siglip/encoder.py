@@ -112,7 +112,7 @@ def widest_weights() -> int:
 def _trial_product(weight_range: int) -> Callable[[], Any]:
     """A product of a layer's size, in which every number is as large as it can be."""
     rows, matrix = np.ones((196, 768), np.float32), np.ones((768, 768), np.float32)
-    tower = Tower({}.__getitem__, layers=0, heads=0, weight_range=weight_range)
+    tower = Tower(lambda _: matrix, layers=0, heads=0, weight_range=weight_range)
     output = tower.affine("input", matrix, matrix[0])
     session = _session(tower.model(TensorProto.FLOAT, list(rows.shape), output), CPU)
     return lambda: session.run(None, {"input": rows})[0]

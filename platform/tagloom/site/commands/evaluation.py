@@ -113,7 +113,7 @@ class Report:
         self._table("effort", "Answers an image that a simulated annotator needs", rows)
         plots.plot_effort(efforts, self.folder / "effort.png")
         if models := [method for method in ("rbm", "fused") if method in methods]:
-            curves = {method: replay.precision_by_recall(method) for method in models}
+            curves = {str(method): replay.precision_by_recall(method) for method in models}
             plots.plot_known_tags(curves, self.folder / "known-tags.png")
 
     def lwtp(self) -> None:
