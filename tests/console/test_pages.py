@@ -2,7 +2,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tagloom.projects.models import Project, Role
-from tests.support.data import image_id, photo
+from tests.support.data import image_id, import_files, photo
+from tests.support.training import run_jobs
 
 
 @pytest.fixture
@@ -36,7 +37,7 @@ def test_an_annotator_cannot_create_projects(client, ann):
 def test_tags_are_added_found_and_renamed(client, project):
     client.post("/admin/project/zoo/tags/", {"names": "CAT\n\n<b>owl</b>\n"})
     listing = client.get("/admin/project/zoo/tags/?q=OW")
-    [(owl, uses)] = listing.context["rows"]
+    [(owl, uses, _)] = listing.context["rows"]
     assert (project.tags.count(), uses) == (5, 0)
     assert "&lt;b&gt;owl" in listing.text
     assert "already has" in client.post(f"/admin/project/zoo/tags/{owl.pk}/", {"name": "Dog"}).text
@@ -46,7 +47,7 @@ def test_tags_are_added_found_and_renamed(client, project):
 
 def test_a_member_is_promoted_and_removed_and_their_work_stays(client, project, ann, manager):
     ann.submit(image_id(project, 0), "cat")
-    url = f"/admin/project/zoo/people/{ann.user.memberships.get().pk}/"
+    url = f"/admin/project/zoo/people/{ann.user.pk}/change/"
     client.post(url, {"role": "reviewer"})
     assert ann.user.memberships.get().role == Role.REVIEWER
     client.post(url, {"role": "reviewer", "remove": ""})
@@ -56,8 +57,11 @@ def test_a_member_is_promoted_and_removed_and_their_work_stays(client, project, 
 
 @pytest.mark.parametrize("path", ["../a.jpg", "/a.jpg", "a//b.jpg"])
 def test_an_upload_needs_a_plain_relative_path(client, project, path):
-    upload = {"file": SimpleUploadedFile("a.jpg", photo()), "path": path}
-    assert client.post("/admin/project/zoo/import/pictures/", upload).status_code == 400
+    upload = {"files": SimpleUploadedFile("a.jpg", photo()), "paths": path}
+    started = client.post("/api/v1/projects/zoo/imports/", upload).json()
+    run_jobs()
+    report = client.get(f"/api/v1/projects/zoo/imports/{started['id']}/").json()["report"]
+    assert report["problems"] == [f"{path}: left out, because its path leads out of its folder."]
     assert project.images.count() == 8
 
 
@@ -65,3 +69,49 @@ def test_a_setting_that_does_not_exist_is_refused(manager):
     refusal = manager.call("patch", "projects/zoo/", {"name": "New", "treshold": 3})
     assert refusal.json() == {"detail": "treshold: This call has no such field."}
     assert Project.objects.get().name == "Zoo"
+
+
+def test_a_bulk_change_shows_its_reach_first_and_can_be_undone(client, project, ann, manager):
+    for number, tags in enumerate([["cat"], ["cat", "dog"], ["dog"]]):
+        ann.submit(image_id(project, number), *tags)
+    grid = client.get("/admin/project/zoo/images/", {"tag": "CAT", "not_tag": "sun, dog"})
+    assert [image.path for image, _ in grid.context["tiles"]] == ["g/0.jpg"]
+    assert "is not a tag" in client.get("/admin/project/zoo/images/?not_tag=dgo").text
+
+    url = "/admin/project/zoo/change/?action=add_tag&name=dog&tag=cat&whole"
+    assert "This changes 1 image<" in client.get(url).text
+    assert manager.paths(tag="dog") == ["g/1.jpg", "g/2.jpg"]
+    [change] = client.post(url, follow=True).context["changes"]
+    assert manager.paths(tag="dog") == ["g/0.jpg", "g/1.jpg", "g/2.jpg"]
+    client.post(f"/admin/project/zoo/changes/{change.pk}/undo/")
+    assert manager.paths(tag="dog") == ["g/1.jpg", "g/2.jpg"]
+
+
+def test_an_action_with_nothing_selected_touches_nothing(client, project):
+    assert "Select some images" in client.post("/admin/project/zoo/change/?action=delete").text
+    assert project.images.count() == 8
+
+
+def test_the_dashboard_adds_up_the_work(client, project, ann):
+    shown = [{"tag": "cat", "source": "picture"}, {"tag": "dog", "source": "picture"}]
+    for number in range(2):
+        ann.submit(
+            image_id(project, number), "cat", "sun", negative=["dog"], shown=shown, active_ms=6000
+        )
+    page = client.get("/admin/project/zoo/").context
+    assert page["progress"] == {"total": 8, "finished": 2}
+    assert (page["per_hour"], page["suggested"]) == ({"yes": 1200, "no": 600}, 0.5)
+    assert [(bar.label, bar.text) for bar in page["sources"]] == [("Looks like it", "50% of 4")]
+    assert [(person["username"], pace) for _, person, pace in page["busiest"]] == [("ann", 600)]
+    assert page["summary"].figures["near_threshold"] == [["cat", 2], ["sun", 2]]
+
+
+def test_a_phrase_and_an_image_both_find_images(client, project):
+    import_files(project, {"g/8.jpg": photo("blue"), "g/9.jpg": photo("blue")})
+    run_jobs()
+    similar = client.get(f"/admin/project/zoo/images/?like={image_id(project, 8)}", follow=True)
+    assert [image.path for image, _ in similar.context["tiles"][:2]] == ["g/8.jpg", "g/9.jpg"]
+    waiting = client.get("/admin/project/zoo/images/?q=sky", follow=True)
+    assert "data-busy" in waiting.text
+    run_jobs()
+    assert len(client.get(waiting.redirect_chain[-1][0]).context["tiles"]) == 10

@@ -5,8 +5,8 @@ from django.db import connection
 from django.utils import timezone
 
 from tagloom.annotations.models import Submission
+from tagloom.dispatch.choosing import RUN_LENGTH
 from tagloom.dispatch.models import Lease
-from tagloom.dispatch.runs import RUN_LENGTH
 from tagloom.galleries.models import Image
 from tests.support.data import Api, make_member, make_project
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 from tagloom.annotations.models import Answer
 from tagloom.dispatch import sweeps
 from tagloom.dispatch.models import Claim
+from tagloom.projects.models import Role
 from tagloom.projects.policy import fetch_project
 from tagloom.suggestions import sweeps as ranking
 from tagloom.suggestions.sweeps import Order
@@ -17,14 +18,22 @@ from tests.support.training import run_jobs
 
 def claim(api, tag="cat", order=Order.LIKELY):
     project, _ = fetch_project(api.user, "zoo")
-    return sweeps.claim_page(project, api.user, project.tags.get(name=tag).pk, order)
+    return sweeps.claim_page(
+        project, api.user, Role.ANNOTATOR, project.tags.get(name=tag).pk, order
+    )
 
 
 def confirm(api, values, message_id=None):
     project, _ = fetch_project(api.user, "zoo")
     tag_id = project.tags.get(name="cat").pk
     return sweeps.confirm(
-        project.pk, api.user, tag_id, values, source="swept", message_id=message_id or uuid4()
+        project.pk,
+        api.user,
+        Role.ANNOTATOR,
+        tag_id,
+        values,
+        source="swept",
+        message_id=message_id or uuid4(),
     )
 
 

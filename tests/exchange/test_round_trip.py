@@ -1,35 +1,24 @@
-import csv
-import io
-
 import pytest
 from django.core.exceptions import ValidationError
 
 from tagloom.annotations.models import Answer
-from tagloom.exchange import exporting, importing
-from tagloom.exchange.importing import Report, finish_import
-from tagloom.exchange.label_files import read_labels
-from tagloom.projects.vocabulary import change_tag
-from tests.support.data import Api, image_id, import_files, make_member, make_project, photo
-
-
-def exported(project):
-    return b"".join(exporting.export_csv(project))
-
-
-def tags_by_file(project):
-    return {
-        row["file"]: row["tags"] for row in csv.DictReader(io.StringIO(exported(project).decode()))
-    }
-
-
-def import_labels(project, content):
-    report = Report()
-    finish_import(project, [], read_labels(io.BytesIO(content)), report)
-    return report
+from tagloom.exchange import applying, records
+from tagloom.projects.tags import change_tag
+from tests.support.data import (
+    Api,
+    exported,
+    image_id,
+    import_files,
+    import_labels,
+    make_member,
+    make_project,
+    photo,
+    tags_by_file,
+)
 
 
 def test_an_export_imports_as_the_same_tags_and_leaves_open_images_open(db, monkeypatch):
-    monkeypatch.setattr(exporting, "CHUNK", 2)
+    monkeypatch.setattr(records, "CHUNK", 2)
     files = {path: photo() for path in ("a/001.jpg", "b/001.jpg", "=x.jpg", "open.jpg", "none.jpg")}
     source, copy = make_project("source", files), make_project("copy", files, tags=[])
     ann, ids = Api(make_member(source, "ann")), dict(source.images.values_list("path", "pk"))
@@ -71,7 +60,7 @@ def test_rows_for_unknown_files_are_reported_and_the_rest_applied(project):
     [
         (
             b"file,tags\ng/1.jpg,owl\ng/0.jpg,cat\ng/0.jpg,dog\n",
-            "Lines 3 and 4 give different tags",
+            "Line 3 and Line 4 give different tags",
         ),
         (b"file,tags\nimages/g/0.jpg,owl\n", "paths such as “g/0.jpg”"),
         (
@@ -81,24 +70,41 @@ def test_rows_for_unknown_files_are_reported_and_the_rest_applied(project):
     ],
 )
 def test_a_doubtful_file_changes_nothing(project, content, cause):
-    with pytest.raises(ValidationError, match=cause):
-        import_labels(project, content)
+    assert cause in import_labels(project, content).errors[0]
     assert (Answer.objects.count(), project.tags.count()) == (0, 4)
 
 
-def test_labels_take_effect_all_at_once_or_not_at_all(project, monkeypatch):
-    real_submit = importing.submit
+def test_labels_that_are_cut_off_half_way_are_completed_before_any_export(project, monkeypatch):
+    real = applying.import_submissions
 
     def fail_on_the_second_chunk(*arguments):
         if Answer.objects.exists():
-            raise OSError("disk full")
-        return real_submit(*arguments)
+            raise KeyboardInterrupt
+        return real(*arguments)
 
-    monkeypatch.setattr(importing, "CHUNK", 1)
-    monkeypatch.setattr(importing, "submit", fail_on_the_second_chunk)
-    with pytest.raises(OSError, match="disk full"):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(applying, "ANSWERS_AT_ONCE", 1)
+        patch.setattr(applying, "import_submissions", fail_on_the_second_chunk)
         import_labels(project, b"file,tags\ng/0.jpg,owl\ng/1.jpg,owl\n")
-    assert (project.images.filter(finished=True).count(), project.tags.count()) == (0, 4)
+    assert list(tags_by_file(project).values())[:3] == ["owl", "owl", ""]
+
+
+def test_a_preview_reports_every_bad_row_and_changes_nothing(project):
+    content = "file,tags\ng/0.jpg,owl\nx.jpg,cat\ny.jpg,cat\n"
+    report = import_labels(project, content, preview=True)
+    assert (report.labelled, report.some_new_tags, len(report.problems)) == (1, ["owl"], 2)
+    twice = "file,tags\ng/0.jpg,a\ng/0.jpg,b\ng/1.jpg,a\ng/1.jpg,c\n"
+    assert len(import_labels(project, twice, preview=True).errors) == 2
+    assert (Answer.objects.count(), project.tags.count()) == (0, 4)
+
+
+def test_starting_tags_are_in_the_draft_and_give_way_to_the_submission(project, ann, manager):
+    import_labels(project, "file,tags\ng/0.jpg,cat|sun\n", partial=True)
+    leased = ann.post("projects/zoo/next/")["image"]
+    assert (leased["tags"], leased["state"]) == (["cat", "sun"], "open")
+    assert Answer.objects.filter(user=ann.user, source="imported").count() == 2
+    ann.submit(leased["id"], "cat")
+    assert manager.tags(leased["id"]) == ["cat"]
 
 
 def test_importing_labels_again_adds_only_what_changed(project):
@@ -110,8 +116,8 @@ def test_importing_labels_again_adds_only_what_changed(project):
 
 def test_answers_follow_a_renamed_tag(project, ann):
     ann.submit(image_id(project, 0), "cat")
-    change_tag(project.tags.get(name="cat"), "kitten", "")
+    change_tag(project.tags.get(name="cat"), name="kitten")
     assert tags_by_file(project)["g/0.jpg"] == "kitten"
     assert ann.submit(image_id(project, 1), "cat")["positive"] == ["kitten"]
     with pytest.raises(ValidationError, match="already has a tag"):
-        change_tag(project.tags.get(name="dog"), "KITTEN", "")
+        change_tag(project.tags.get(name="dog"), name="KITTEN")

@@ -9,7 +9,8 @@ from django.core.files.storage import default_storage
 from PIL import ExifTags
 from PIL import Image as Pillow
 
-from tagloom.exchange.importing import Report, scan
+from tagloom.exchange.containers import in_folder
+from tagloom.exchange.importing import Report
 from tagloom.galleries import services
 from tagloom.galleries.decoding import decode
 from tagloom.galleries.models import Picture
@@ -92,7 +93,9 @@ def test_each_bad_file_is_named_and_the_rest_is_imported(db, tmp_path, monkeypat
     os.mkfifo(tmp_path / "pipe.jpg")
     (tmp_path / "loop").symlink_to(tmp_path)
     project, report = make_project(images=0), Report()
-    services.add_images(project, scan(tmp_path, report), report)
+    services.add_images(
+        project, [each for each in in_folder(tmp_path, report) if each.is_picture], report
+    )
     assert order(project) == ["good.jpg"]
     reasons = dict(problem.split(": left out, because it ") for problem in report.problems)
     assert {name: reason[:13] for name, reason in reasons.items()} == {
@@ -111,7 +114,7 @@ def test_repeating_an_interrupted_import_finishes_it_and_duplicates_nothing(
 ):
     monkeypatch.setattr(services, "CHUNK", 3)
     files = {f"g/{number}.jpg": photo() for number in range(11)}
-    project, sources = make_project(images=0), scan(write_files(tmp_path, files), Report())
+    project, sources = make_project(images=0), in_folder(write_files(tmp_path, files), Report())
 
     def interrupt(count):
         raise KeyboardInterrupt

@@ -20,7 +20,11 @@ def empty(db):
 def kind(monkeypatch):
     def declare(work, bulk=False):
         name = f"test {len(kinds.KINDS)}"
-        monkeypatch.setitem(kinds.KINDS, name, kinds.Kind(name, "Test", work, bulk))
+        monkeypatch.setitem(
+            kinds.KINDS,
+            name,
+            kinds.Kind(name, "Test", work, "bulk" if bulk else name, False, False),
+        )
         return kinds.KINDS[name]
 
     monkeypatch.setattr(services, "RETRY_PAUSE", timedelta())

@@ -1,130 +1,113 @@
-"""Every address against every kind of visitor. A new address fails here until it is listed."""
+"""Every address and message against every kind of visitor. A new one fails until it is listed."""
 
 import re
+from pathlib import Path
+from uuid import uuid4
 
 import pytest
+from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
+from django.utils import timezone
 
-from tagloom.projects.models import Role
-from tagloom.projects.services import invite
+from tagloom.projects.members import invite
+from tagloom.projects.models import Project, Role
 from tagloom.users.services import create_user
+from tagloom.workspace.desk import HANDLERS
+from tests.support.campaign import full_campaign
 from tests.support.data import make_member, make_project
 
-# An outsider manages a project of their own, and has no part in this one.
 VISITORS = ("stranger", "outsider", "annotator", "reviewer", "manager", "administrator")
+# Opened by a secret and tested elsewhere, or Django's and the theme's own.
+OTHERS = re.compile(r"setup/|sign-out/|\^api/|admin/(?!$|project|bin/)")
 
-# The method to try, and the first of the visitors who gets in.
-RULES = {
-    "healthz": ("get", "stranger"),
-    "sign-in/": ("get", "stranger"),
-    "": ("get", "outsider"),
-    "account/": ("get", "outsider"),
-    "account/password/": ("get", "outsider"),
-    "account/tokens/<int:token_id>/revoke/": ("post", "outsider"),
-    "projects/<slug:slug>/": ("get", "annotator"),
-    "translations.js": ("get", "stranger"),
-    "projects/<slug:slug>/sweep/": ("get", "annotator"),
-    "projects/<slug:slug>/messages/": ("post", "annotator"),
-    "images/<int:image_id>/display.jpg": ("get", "annotator"),
-    "images/<int:image_id>/thumbnail.jpg": ("get", "annotator"),
-    "api/v1/users/": ("post", "administrator"),
-    "api/v1/projects/": ("get", "outsider"),
-    "api/v1/projects/<slug:slug>/": ("patch", "manager"),
-    "api/v1/projects/<slug:slug>/members/": ("post", "manager"),
-    "api/v1/projects/<slug:slug>/tags/": ("get", "annotator"),
-    "api/v1/projects/<slug:slug>/images/": ("get", "annotator"),
-    "api/v1/projects/<slug:slug>/next/": ("post", "annotator"),
-    "api/v1/projects/<slug:slug>/train/": ("post", "manager"),
-    "api/v1/projects/<slug:slug>/similar/": ("post", "reviewer"),
-    "api/v1/projects/<slug:slug>/lwtp/": ("get", "manager"),
-    "api/v1/jobs/<int:job_id>/": ("get", "manager"),
-    "api/v1/images/<int:image_id>/": ("get", "annotator"),
-    "api/v1/images/<int:image_id>/suggest/": ("post", "annotator"),
-    "api/v1/images/<int:image_id>/preannotations/": ("get", "annotator"),
-    "api/v1/images/<int:image_id>/submit/": ("post", "annotator"),
-    "api/v1/images/<int:image_id>/skip/": ("post", "annotator"),
-    "admin/users/user/": ("get", "administrator"),
-    "admin/users/user/add/": ("get", "administrator"),
-    "admin/users/user/<path:object_id>/change/": ("get", "administrator"),
-    "admin/users/user/<id>/password/": ("get", "administrator"),
-} | {
-    f"admin/project/<slug:slug>/{page}": (method, "manager")
-    for method, pages in {
-        "get": [
-            "",
-            "status/",
-            "export.csv",
-            "import/",
-            "tags/",
-            "tags/<int:tag_id>/",
-            "people/",
-            "images/",
-            "images/<int:image_id>/",
-            "lwtp/",
-            "settings/",
-        ],
-        "post": [
-            "train/",
-            "flags/<int:flag_id>/resolve/",
-            "import/pictures/",
-            "import/finish/",
-            "people/<int:member_id>/",
-            "invitations/<int:invitation_id>/revoke/",
-        ],
-    }.items()
-    for page in pages
-}
-# Opened by a secret or without a project, and tested elsewhere; or Django's own.
-OTHERS = re.compile(r"setup/|join/|sign-out/|\^api/|admin/(?!project/)")
+
+def read_rules():
+    for line in Path(__file__).with_name("access.txt").read_text().splitlines():
+        if line and not line.startswith("#"):
+            first, method, *routes = line.split()
+            for route in routes:
+                route = route.replace("P/", "projects/<slug>/").replace(
+                    "M/", "admin/project/<slug>/"
+                )
+                yield (method, route.lstrip("/")), first.rstrip(":")
+
+
+RULES = dict(read_rules())
 
 
 def routes(patterns, prefix=""):
+    """Each with the methods of its API view, or with None."""
     for pattern in patterns:
+        route = prefix + re.sub(r"<\w+:", "<", str(pattern.pattern))
         if isinstance(pattern, URLResolver):
-            yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
+            yield from routes(pattern.url_patterns, route)
+        elif view := getattr(pattern.callback, "cls", None):
+            yield from ((m, route) for m in view().allowed_methods if m not in ("HEAD", "OPTIONS"))
         else:
-            yield prefix + str(pattern.pattern)
+            yield None, route
 
 
-def test_every_address_has_a_rule():
-    unlisted = set(routes(get_resolver().url_patterns)) - RULES.keys()
-    assert {route for route in unlisted if not OTHERS.match(route)} == set()
+def test_every_address_method_and_message_has_a_rule():
+    found = {*routes(get_resolver().url_patterns), *(("MESSAGE", kind) for kind in HANDLERS)}
+    listed = RULES.keys() | {(None, route) for _, route in RULES}
+    assert {each for each in found - listed if not OTHERS.match(each[1])} == set()
+
+
+def gets_in(client, method, route, parts):
+    if method == "MESSAGE":
+        fields = {"image": parts["image_id"], "tag": "cat", "value": True, "flag": parts["flag_id"]}
+        message = {"type": route, "id": uuid4().hex} | fields
+        response = client.post("/projects/zoo/messages/", message, "application/json")
+        return response.status_code == 200 and "Only a" not in response.json().get("detail", "")
+    secret = parts["entrant" if route.startswith("resume") else "invitation"]
+    url = "/" + re.sub(r"<(\w+)>", lambda part: str({"secret": secret, **parts}[part[1]]), route)
+    if re.search("bin/|deleted-", route):
+        Project.objects.filter(slug="zoo").update(deleted_at=timezone.now())
+    response = client.generic(method, url, "{}", "application/json")
+    assert response.status_code < 500
+    sent_away = re.search("sign-in|login", response.get("Location", ""))
+    return response.status_code not in (401, 403, 404) and not sent_away
 
 
 @pytest.mark.parametrize("visitor", VISITORS)
-def test_each_visitor_gets_in_where_their_role_allows_and_nowhere_else(project, visitor):
-    client, bystander = Client(), make_member(project, "bystander")
+def test_each_visitor_gets_in_where_their_role_allows_and_nowhere_else(db, visitor):
+    client, (project, parts) = Client(), full_campaign()
+    parts |= {"name": "zoo", "uidb64": "x", "token": "y"}
+    parts |= dict.fromkeys(["id", "object_id"], parts["user_id"])
     if visitor == "outsider":
         client.force_login(make_member(make_project("other", 0), visitor, Role.MANAGER))
     elif visitor == "administrator":
         client.force_login(create_user(visitor, admin=True))
     elif visitor != "stranger":
         client.force_login(make_member(project, visitor, Role(visitor)))
-    invite(project, Role.ANNOTATOR, bystander, days=1)
-    parts = {
-        "slug": project.slug,
-        "image_id": project.images.first().pk,
-        "job_id": project.jobs.first().pk,
-        "tag_id": project.tags.first().pk,
-        "member_id": project.memberships.first().pk,
-        "invitation_id": project.invitations.get().pk,
-        "object_id": bystander.pk,
-        "id": bystander.pk,
-        "token_id": 1,
-        "flag_id": 1,
-    }
 
-    def gets_in(route, method):
-        url = "/" + re.sub(r"<(?:\w+:)?(\w+)>", lambda part: str(parts[part[1]]), route)
-        body = {"data": {}, "content_type": "application/json"} if method != "get" else {}
-        response = getattr(client, method)(url, **body)
-        sent_away = re.search("sign-in|login", response.get("Location", ""))
-        return response.status_code not in (401, 403, 404) and not sent_away
-
+    found = {}
+    for rule in RULES:
+        with transaction.atomic():  # so that each call meets the same project
+            found[rule] = gets_in(client, *rule, parts)
+            transaction.set_rollback(True)
     rank = VISITORS.index
-    expected = {route: rank(visitor) >= rank(first) for route, (_, first) in RULES.items()}
-    assert {route: gets_in(route, method) for route, (method, _) in RULES.items()} == expected
+    assert [rule for rule in RULES if found[rule] != (rank(visitor) >= rank(RULES[rule]))] == []
+
+
+def test_ids_from_another_project_do_not_work_under_ones_own(db):
+    client, (_, parts) = Client(), full_campaign()
+    client.force_login(make_member(make_project("other", 1), "eve", Role.MANAGER))
+    # These change nothing for an id that is not the project's, and do not say so.
+    silent = re.compile("invitation_id|flag_id")
+    nested = [
+        rule for rule in RULES if re.search(r"<slug>.*_id>", rule[1]) and not silent.search(rule[1])
+    ]
+    assert len(nested) > 25
+    assert [rule for rule in nested if gets_in(client, *rule, parts | {"slug": "other"})] == []
+
+
+def test_a_link_of_another_project_cannot_be_revoked(project, manager):
+    other = make_project("other", 0)
+    invitation = invite(other, make_member(other, "eve", Role.MANAGER), 1)
+    manager.call("delete", f"projects/zoo/invitations/{invitation.pk}/")
+    assert other.invitations.get().expires_at == invitation.expires_at
 
 
 def test_lists_hold_only_ones_own_projects(project, manager, client):
@@ -135,17 +118,6 @@ def test_lists_hold_only_ones_own_projects(project, manager, client):
         text = client.get(url).text
         assert "Zoo" in text
         assert "Secret" not in text
-
-
-def test_ids_from_another_project_do_not_work_under_ones_own(project, manager, client):
-    other = make_project("other", 1)
-    member = make_member(other, "eve").memberships.get()
-    invite(other, Role.ANNOTATOR, member.user, days=1)
-    client.force_login(manager.user)
-    assert client.get(f"/admin/project/zoo/tags/{other.tags.first().pk}/").status_code == 404
-    assert client.post(f"/admin/project/zoo/people/{member.pk}/", {"remove": ""}).status_code == 404
-    client.post(f"/admin/project/zoo/invitations/{other.invitations.get().pk}/revoke/")
-    assert other.invitations.exists()
 
 
 def test_a_session_cannot_write_through_the_api_without_the_csrf_token(project, ann):

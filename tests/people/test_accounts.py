@@ -6,8 +6,8 @@ from django.core.exceptions import ValidationError
 from django.test import Client
 from django.utils import timezone
 
+from tagloom.projects.members import invite, remove_member, set_role
 from tagloom.projects.models import Invitation, Role
-from tagloom.projects.services import invite, remove_member, set_role
 from tagloom.users.models import ApiToken, User
 from tagloom.users.services import create_user, open_setup
 from tests.support.data import PASSWORD, make_member
@@ -72,7 +72,7 @@ def test_a_manager_adds_a_member_through_the_api(project, manager):
 
 
 def test_an_invitation_lets_several_people_sign_up_and_join(project, manager):
-    link = f"/join/{invite(project, Role.REVIEWER, manager.user, days=1)}/"
+    link = f"/join/{invite(project, manager.user, 1, role=Role.REVIEWER).secret}/"
     for name in ("one", "two"):
         assert Client().post(link, sign_up(name))["Location"] == "/projects/zoo/"
     assert project.memberships.filter(role=Role.REVIEWER).count() == 2
@@ -80,12 +80,12 @@ def test_an_invitation_lets_several_people_sign_up_and_join(project, manager):
 
 def test_an_invitation_never_lowers_a_role(project, manager, client):
     client.force_login(manager.user)
-    client.post(f"/join/{invite(project, Role.ANNOTATOR, manager.user, days=1)}/")
+    client.post(f"/join/{invite(project, manager.user, 1, role=Role.ANNOTATOR).secret}/")
     assert project.memberships.get().role == Role.MANAGER
 
 
 def test_an_expired_invitation_makes_no_account(project, manager, client):
-    link = f"/join/{invite(project, Role.ANNOTATOR, manager.user, days=1)}/"
+    link = f"/join/{invite(project, manager.user, 1, role=Role.ANNOTATOR).secret}/"
     Invitation.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert client.post(link, sign_up("late")).status_code == 404
     assert not User.objects.filter(username="late").exists()
@@ -93,7 +93,7 @@ def test_an_expired_invitation_makes_no_account(project, manager, client):
 
 def test_a_removed_managers_links_stop_working(project, manager, client):
     leaving = make_member(project, "leaving", Role.MANAGER)
-    link = f"/join/{invite(project, Role.MANAGER, leaving, days=1)}/"
+    link = f"/join/{invite(project, leaving, 1, role=Role.MANAGER).secret}/"
     remove_member(project, leaving)
     assert client.get(link).status_code == 404
 

@@ -22,7 +22,7 @@ def kill(pids):
 def queue_processes(server):
     """django-q2's workers, monitor and pusher, once they are all there."""
     families = map(descendants, descendants(server.process.pid))
-    return next((family for family in families if len(family) == 5), None)
+    return next((family for family in families if len(family) == 6), None)
 
 
 def trains(api, project, seconds):

@@ -37,14 +37,12 @@ def test_two_people_tag_while_the_models_learn(open_page, tmp_path):
         manager.locator("[name=folder]").set_input_files(folder)
         manager.locator("[name=labels]").set_input_files(tmp_path / "labels.csv")
         manager.get_by_role("button", name="Import", exact=True).click()
-        expect(manager.locator("#summary")).to_have_text(
-            "Images: 32 added, 0 already there, 16 labelled."
-        )
+        expect(manager.locator("#summary")).to_have_text("Images: 32 added, 16 labelled.")
         expect(manager.locator("#problems")).to_contain_text("a/broken.jpg")
         manager.get_by_role("link", name="Invite people").click()
         manager.get_by_role("button", name="Create a link").click()
         link = manager.locator("#invitation").inner_text()
-        manager.get_by_role("link", name="Settings").click()
+        manager.get_by_role("link", name="Models").click()
         manager.get_by_label("Suggestion method").select_option("paper")
         manager.get_by_role("button", name="Save").click()
 
@@ -69,8 +67,10 @@ def test_two_people_tag_while_the_models_learn(open_page, tmp_path):
         is_saved(bob)
         submit(bob)
 
+        manager.get_by_role("link", name="Export…").click()
+        manager.get_by_role("button", name="Export").click()
         with manager.expect_download() as download:
-            manager.get_by_role("link", name="Export CSV").click()
+            manager.get_by_role("link", name="Download", exact=True).click()
         with download.value.path().open(newline="") as file:
             exported = {row["file"]: row for row in csv.DictReader(file)}
 

@@ -3,7 +3,7 @@ import pytest
 from tagloom.engine.siglip.encoder import Siglip
 from tagloom.jobs import runner, services
 from tagloom.jobs.models import Job
-from tagloom.projects.vocabulary import change_tag
+from tagloom.projects.tags import change_tag
 from tagloom.suggestions.models import Feature, TextFeature
 from tests.support.data import image_id, make_project, photo
 from tests.support.training import run_jobs, train
@@ -93,7 +93,7 @@ def test_a_new_tag_and_then_a_description_work_without_any_label(root, blue_mean
     assert (best(root, blue)["tag"], best(root, blue)["reason"]) == ("sky", "looks like it")
 
     worst = root.suggest(blue, None)[-1]["tag"]
-    change_tag(project.tags.get(name=worst), worst, "a clear sky")
+    change_tag(project.tags.get(name=worst), description="a clear sky")
     run_only("embed_tags")
     assert worst in [
         each["tag"] for each in root.get(f"images/{blue}/preannotations/", n=2)["results"]

@@ -3,8 +3,8 @@ import base64
 import pytest
 
 from tagloom.annotations.models import Answer
+from tagloom.projects.members import remove_member, set_role
 from tagloom.projects.models import Role
-from tagloom.projects.services import remove_member, set_role
 from tagloom.suggestions.models import Feature, LwtpSettings
 from tagloom.users.services import create_token
 from tests.support.data import image_id, make_project, photo
@@ -88,7 +88,7 @@ def test_another_server_lends_hints_where_the_operator_allows_its_address(
     assert "is a private address" in train(manager, project)["error"]
     settings.ALLOW_PRIVATE_ADDRESSES = True
     assert "answered 401" in train(manager, project)["error"]
-    change(manager, reference_token=create_token(root.user, "reference"))
+    change(manager, reference_token=create_token(root.user, "reference").secret)
     assert train(manager, project)["state"] == "done"
     assert guesses(manager, project, 20)["tomato"] > guesses(manager, project, 21).get("tomato", 0)
 
@@ -132,8 +132,9 @@ def test_the_settings_page_offers_only_projects_that_the_manager_may_read(
     project, library, manager, client
 ):
     client.force_login(manager.user)
-    assert "Library" not in client.get("/admin/project/zoo/lwtp/").text
+    assert "Library" not in client.get("/admin/project/zoo/models/lwtp/").text
     client.post(
-        "/admin/project/zoo/lwtp/", {"neighbours": 30, "cosegmented": 2, "preprocessing": "on"}
+        "/admin/project/zoo/models/lwtp/",
+        {"neighbours": 30, "cosegmented": 2, "preprocessing": "on"},
     )
     assert LwtpSettings.objects.values_list("neighbours", "local_weights").get() == (30, False)

@@ -95,10 +95,10 @@ def test_a_failed_download_is_explained_and_a_local_folder_mends_it(
     page = client.get("/admin/project/zoo/").text
     assert "could not be downloaded" in page
     assert "Retry" in page
-    form = client.get("/admin/project/zoo/settings/").context["form"].initial
-    refused = client.post("/admin/project/zoo/settings/", form | {"encoder_folder": tmp_path})
+    form = client.get("/admin/project/zoo/models/").context["form"].initial
+    refused = client.post("/admin/project/zoo/models/", form | {"encoder_folder": tmp_path})
     assert "is not a folder on the server with these files" in refused.text
-    client.post("/admin/project/zoo/settings/", form | {"encoder_folder": tiny_siglip})
+    client.post("/admin/project/zoo/models/", form | {"encoder_folder": tiny_siglip})
     assert tagloom("train", "zoo", env=offline).returncode == 0
     assert guesses(root, image_id(project, 30))[0]["tag"] == "red"
     assert "could not be downloaded" not in client.get("/admin/project/zoo/").text

@@ -1,5 +1,6 @@
 """Small projects, made through the same services as real ones."""
 
+import csv
 import io
 import itertools
 from functools import partial
@@ -8,12 +9,16 @@ import numpy as np
 from PIL import Image as Pillow
 from rest_framework.test import APIClient
 
-from tagloom.exchange.importing import Report, finish_import
-from tagloom.exchange.label_files import LabelRow
-from tagloom.galleries.services import add_images
+from tagloom.core.validation import validated
+from tagloom.exchange.exporting import ExportOptions, write_export
+from tagloom.exchange.importing import Inputs, Options, Report, read_named, run_import
+from tagloom.exchange.labels import LabelRow, Labels
+from tagloom.galleries.models import Image
 from tagloom.galleries.sources import Source
+from tagloom.jobs.kinds import Unwatched
+from tagloom.projects.members import set_role
 from tagloom.projects.models import Project, Role
-from tagloom.projects.services import create_project, set_role
+from tagloom.projects.services import create_project
 from tagloom.users.services import create_token, create_user
 
 PASSWORD = "correct horse battery"
@@ -37,12 +42,36 @@ def write_files(folder, files):
     return folder
 
 
-def import_files(project, files, tags=(), labels=None):
+def sources(files):
+    as_bytes = {path: c.encode() if isinstance(c, str) else c for path, c in files.items()}
+    return [Source(path, partial(io.BytesIO, content)) for path, content in as_bytes.items()]
+
+
+def import_files(project, files, tags=(), labels=None, **options):
     report = Report()
-    add_images(project, [Source(path, partial(io.BytesIO, files[path])) for path in files], report)
-    rows = [LabelRow(2, path, list(names), []) for path, names in (labels or {}).items()]
-    finish_import(project, tags, rows, report)
+    rows = [LabelRow("Line 2", path, list(names)) for path, names in (labels or {}).items()]
+    given = Labels(rows, list(tags))
+    run_import(project, Inputs(sources(files)), given, Options(**options), Unwatched(), report)
     return report
+
+
+def import_labels(project, files, **options):
+    """`files` is one CSV's content, or contents by name."""
+    inputs = Inputs(labels=sources(files if isinstance(files, dict) else {"labels.csv": files}))
+    report, options = Report(), Options(**options)
+    run_import(project, inputs, read_named(inputs, options), options, Unwatched(), report)
+    return report
+
+
+def exported(project, **options):
+    content, project = io.BytesIO(), Project.objects.get(pk=project.pk)
+    write_export(project, validated(ExportOptions, options), content, Unwatched())
+    return content.getvalue()
+
+
+def tags_by_file(project):
+    rows = csv.DictReader(io.StringIO(exported(project).decode()))
+    return {row["file"]: row["tags"] for row in rows}
 
 
 def make_project(slug="zoo", images=8, tags=("cat", "dog", "sun", "sunset"), labels=None, **fields):
@@ -60,19 +89,40 @@ def make_member(project, name, role=Role.ANNOTATOR):
     return user
 
 
+def crowd(project, count):
+    return [Api(make_member(project, f"person{number}")) for number in range(count)]
+
+
 def image_id(project, number):
-    return project.images.get(path=f"g/{number}.jpg").pk
+    return Image.with_deleted.get(project=project, path=f"g/{number}.jpg").pk
 
 
 class Api:
     """The REST API, as one person with a token."""
 
-    def __init__(self, user):
-        self.user = user
-        self.client = APIClient(headers={"Authorization": f"Bearer {create_token(user, 'test')}"})
+    def __init__(self, user, **limits):
+        self.user, self.token = user, create_token(user, "test", **limits)
+        self.client = APIClient(headers={"Authorization": f"Bearer {self.token.secret}"})
 
-    def call(self, method, path, body=None):
-        return getattr(self.client, method)(f"/api/v1/{path}", body)
+    def call(self, method, path, body=None, **options):
+        return getattr(self.client, method)(f"/api/v1/{path}", body, **options)
+
+    def refusal(self, path, method="post", **body):
+        response = self.call(method, path, body)
+        assert 400 <= response.status_code < 500, response.content
+        return response.json()["detail"]
+
+    def patch(self, path, **body):
+        return self._ok("patch", path, body)
+
+    def change(self, action, **body):
+        return self.post("projects/zoo/changes/", action=action, **body)
+
+    def undo(self, change):
+        return self.post(f"projects/zoo/changes/{change['id']}/undo/")
+
+    def paths(self, **chosen):
+        return [row["path"] for row in self.get("projects/zoo/images/", **chosen)["results"]]
 
     def _ok(self, method, path, body):
         response = self.call(method, path, body)
@@ -89,8 +139,8 @@ class Api:
         lease = self.post(f"projects/{project.slug}/next/")
         return lease and lease["image"]["id"]
 
-    def submit(self, image, *positive, negative=()):
-        return self.post(f"images/{image}/submit/", positive=positive, negative=negative)
+    def submit(self, image, *positive, **more):
+        return self.post(f"images/{image}/submit/", positive=positive, **more)
 
     def tags(self, image):
         return self.get(f"images/{image}/")["tags"]

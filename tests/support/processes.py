@@ -59,12 +59,16 @@ def is_running(pid):
     return state.stdout.strip()[:1] not in ("", "Z")
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class Server:
     """A server on a free loopback port, for the length of a `with` block."""
 
     def __init__(self, log, command=(TAGLOOM, "serve"), env=None):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log, self.command, self.env = log, command, env or environment()
 

@@ -16,12 +16,14 @@ def session_key(user):
 class Socket:
     """The workspace's socket, as one signed-in person or as a stranger."""
 
-    def __init__(self, server, user, project, origin=None):
+    def __init__(self, server, user, project, origin=None, token=None):
         cookie = f"{settings.SESSION_COOKIE_NAME}={session_key(user)}" if user else "none=none"
         self.connection = connect(
             f"ws://127.0.0.1:{server.port}/projects/{project.slug}/socket/",
             origin=origin or server.url,
-            additional_headers={"Cookie": cookie},
+            additional_headers={"Authorization": f"Bearer {token}"}
+            if token
+            else {"Cookie": cookie},
             proxy=None,
         ).__enter__()
 

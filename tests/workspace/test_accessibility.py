@@ -42,6 +42,6 @@ def test_axe_finds_nothing_on_any_page_or_dialog_of_an_annotator(
     page.goto(f"{web.url}/projects/zoo/sweep/?tag=sun")
     start(page).locator("#page button").first.click()
     check(page)
-    for path in ("/", "/account/", "/sign-in/"):
+    for path in ("/", "/account/", "/sign-in/", "/forgot/", "/projects/zoo/feedback/"):
         page.goto(web.url + path)
         check(page)

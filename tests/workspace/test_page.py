@@ -2,9 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tagloom.annotations.models import Answer, Flag, Submission
-from tagloom.exchange.label_files import starter_vocabulary
+from tagloom.exchange.formats.vocabulary import starter_vocabulary
 from tagloom.projects.models import Project
-from tagloom.projects.vocabulary import change_tag
+from tagloom.projects.tags import change_tag
 from tests.support.data import image_id, make_project
 from tests.support.pages import board, has_tags, is_saved, on_image, press, start, submit, type_tag
 
@@ -137,7 +137,11 @@ def test_the_picture_zooms_and_pans_and_the_arrows_then_skip_nothing(page):
 
 
 def test_aliases_descriptions_examples_and_history(page, bob, project):
-    change_tag(project.tags.get(name="lion"), "lion", "The big cat with a mane", ["king of beasts"])
+    change_tag(
+        project.tags.get(name="lion"),
+        description="The big cat with a mane",
+        aliases=["king of beasts"],
+    )
     bob.submit(image_id(project, 7), "lion")
     page.reload()
     on_image(page, "g/0.jpg")

@@ -8,9 +8,9 @@ from websockets import ConnectionClosed, InvalidStatus
 
 from tagloom.annotations.models import Answer, Submission
 from tagloom.dispatch.models import Lease
+from tagloom.projects.members import remove_member
 from tagloom.projects.models import Project
-from tagloom.projects.services import remove_member
-from tagloom.workspace.consumer import NO_ACCESS, SIGNED_OUT
+from tagloom.workspace.credentials import NO_ACCESS, SIGNED_OUT
 from tests.support.data import image_id, make_member, make_project
 from tests.support.processes import wait_until
 from tests.support.sockets import Socket
@@ -191,3 +191,15 @@ def test_signing_out_ends_the_socket(socket, image):
     assert (
         close_code(lambda: wait_until(lambda: not socket.send("active", image=image))) == SIGNED_OUT
     )
+
+
+def test_an_idle_socket_is_closed_when_its_token_is_revoked_or_its_member_removed(
+    connect, project, ann, bob
+):
+    by_token, by_session = connect(None, token=ann.token.secret), connect(bob.user)
+    assert by_token.send("next")["screen"]
+    assert by_session.send("next")["screen"]
+    ann.token.delete()
+    remove_member(project, bob.user)
+    assert close_code(lambda: by_token.receive("never")) == SIGNED_OUT
+    assert close_code(lambda: by_session.receive("never")) == NO_ACCESS

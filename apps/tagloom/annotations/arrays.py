@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from tagloom.core.sql import prepared
 from tagloom.engine.arrays import Ints
 from tagloom.engine.labels import NO, YES, Answers, Labels
-from tagloom.galleries.models import Image
+from tagloom.galleries.models import Duty, Image
 from tagloom.projects.vocabulary import Vocabulary
 
 IMAGE_FIELDS = (
@@ -30,15 +30,16 @@ ROW = np.dtype([*((name, np.int64) for name in (*IMAGE_FIELDS, "tag")), ("answer
 
 
 def labelled(images: QuerySet[Image]) -> QuerySet[Image]:
-    """Those that are finished, or have had a tag swept."""
-    return images.filter(revision__gt=0)
+    """Those that have been submitted or swept. Gold is left out, so that no model gives it away."""
+    return images.filter(revision__gt=0).exclude(duty=Duty.GOLD)
 
 
 def _rows(images: QuerySet[Image]) -> QuerySet[Image, tuple[Any, ...]]:
     answer = Case(
         When(results__present=True, then=YES), When(results__present=False, then=NO), default=0
     )
-    return labelled(images).values_list(*IMAGE_FIELDS, Coalesce("results__tag_id", 0), answer)
+    tag = Case(When(results__present__isnull=False, then="results__tag_id"))
+    return labelled(images).values_list(*IMAGE_FIELDS, Coalesce(tag, 0), answer)
 
 
 @prepared
@@ -48,7 +49,7 @@ def _changed_rows(project_id: int, revision: int) -> QuerySet[Image, tuple[Any, 
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Labelled images, a row for each resulting tag. An image with none has one row, of tag 0."""
+    """Labelled images, a row for each resulting tag. Tag 0 stands where there is none."""
 
     rows: NDArray[Any]
     _entries: dict[str, tuple[Vocabulary, tuple[Ints, Ints, Answers]]] = field(default_factory=dict)

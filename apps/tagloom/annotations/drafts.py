@@ -7,12 +7,10 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from tagloom.annotations.models import Answer
+from tagloom.annotations.models import Answer, Source
 from tagloom.core.sql import insert_rows, prepared
+from tagloom.projects.tag_rules import TagRules, TagValues
 from tagloom.users.models import User
-
-# Yes or no, by tag id.
-TagValues = dict[int, bool]
 
 
 class Change(NamedTuple):
@@ -64,21 +62,28 @@ def histories(image_ids: Sequence[int], user: User | None) -> dict[int, History]
     return found
 
 
-def current_answers(image_id: int, user: User) -> TagValues:
-    return histories([image_id], user)[image_id].current()
+def current_answers(image_id: int, user: User, tags: TagRules) -> TagValues:
+    return tags.merged(histories([image_id], user)[image_id].current())
 
 
 def change_answers(
-    image_id: int, user: User, changes: Sequence[Change], message_id: UUID
+    image_id: int, user: User, changes: Sequence[Change], message_id: UUID, tags: TagRules
 ) -> TagValues:
     """Add changes to the draft, and return its answers. The caller holds the project's lock."""
     history = histories([image_id], user)[image_id]
     answers = history.current()
-    if any(entry.message_id == message_id for entry in history):
-        return answers
-    append_answers(user, [(image_id, change, None) for change in changes], message_id)
-    changed = answers | {tag_id: value for tag_id, value, _ in changes}
-    return {tag_id: value for tag_id, value in changed.items() if value is not None}
+    if not any(entry.message_id == message_id for entry in history):
+        replaced = [
+            Change(old, None, Source.CHANGED)
+            for change in changes
+            for old in tags.merged_into(change.tag_id)
+            if old in answers
+        ]
+        changes = [*replaced, *changes]
+        append_answers(user, [(image_id, change, None) for change in changes], message_id)
+        changed = answers | {tag_id: value for tag_id, value, _ in changes}
+        answers = {tag_id: value for tag_id, value in changed.items() if value is not None}
+    return tags.merged(answers)
 
 
 def append_answers(

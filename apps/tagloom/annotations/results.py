@@ -1,51 +1,97 @@
-"""Derive images' resulting tags from their answers. Nothing else writes results."""
+"""Derive images' resulting tags from their answers, and read them. Nothing else writes results."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import QuerySet
 
-from tagloom.annotations.drafts import TagValues
-from tagloom.annotations.models import Answer, ResultingTag, Submission
-from tagloom.annotations.signals import results_changed
+from tagloom.annotations.ballots import read_ballots, read_decisions
+from tagloom.annotations.counting import Result, count
+from tagloom.annotations.models import ResultingTag
+from tagloom.annotations.rules import rules_at
+from tagloom.annotations.signals import images_finished, results_changed
 from tagloom.core.signals import send_on_commit
-from tagloom.core.sql import insert_rows
-from tagloom.galleries.models import Image
-from tagloom.projects.models import Project, Revision
-from tagloom.projects.vocabulary import Vocabulary
+from tagloom.core.sql import insert_rows, prepared_for_ids
+from tagloom.galleries.models import Duty, Image
+from tagloom.projects.models import Revision
+from tagloom.projects.tag_rules import TagValues
+from tagloom.projects.vocabulary import Vocabulary, vocabulary_at
+
+STATE = ("finished", "submitted", "newest_tag_id", "duty")
+
+
+@prepared_for_ids
+def _states(image_ids: Collection[int]) -> QuerySet[Image, tuple[Any, ...]]:
+    return Image.with_deleted.filter(pk__in=image_ids).values_list("pk", "deleted_at", *STATE)
+
+
+@prepared_for_ids
+def _stored(image_ids: Collection[int]) -> QuerySet[ResultingTag, tuple[Any, ...]]:
+    rows = ResultingTag.objects.filter(image__in=image_ids)
+    return rows.values_list("image", "tag", *Result._fields)
 
 
 def derive_results(revision: Revision, image_ids: Collection[int]) -> None:
-    """For each tag, the newest answer that counts stands. A submission that counts finishes.
+    """Count these images' votes again, and write what has changed.
 
     `revision` is locked, so the results and their place in the order of changes commit together.
     """
-    answers = Answer.objects.counted().filter(image__in=image_ids).order_by("pk")
-    values = by_image(answers.values_list("image", "tag", "value"))
-    results = [(image_id, *result) for image_id in values for result in values[image_id].items()]
-    ResultingTag.objects.filter(image__in=image_ids).delete()
-    insert_rows(ResultingTag, ("image", "tag", "present"), results)
+    rules, tags = rules_at(revision), vocabulary_at(revision).rules
+    ballots, decisions = read_ballots(image_ids, tags), read_decisions(image_ids, tags)
+    stored = full_results(image_ids)
+    rewritten: dict[int, dict[int, Result]] = {}
+    alike: defaultdict[tuple[Any, ...], list[int]] = defaultdict(list)
+    finished = []
+    for image_id, deleted_at, *before in _states(image_ids):
+        outcome = count(ballots[image_id], decisions[image_id], rules, tags)
+        results = {} if deleted_at else outcome.results
+        if results != stored[image_id]:
+            rewritten[image_id] = results
+        # Only a finished image can serve as gold, or be audited.
+        state = *outcome[:3], before[-1] if outcome.finished else ""
+        if list(state) != before or _values(results) != _values(stored[image_id]):
+            alike[state].append(image_id)
+        if outcome.finished and not before[0]:
+            finished.append(image_id)
+    _write(revision, rewritten, [each for each in rewritten if stored[each]], alike)
+    if finished:
+        send_on_commit(images_finished, project_id=revision.pk, image_ids=finished)
 
-    submissions = Submission.objects.filter(image__in=image_ids, surplus=False)
-    newest_tag_of = dict(submissions.values_list("image", "newest_tag_id"))
-    alike = defaultdict(list)
-    for image_id in image_ids:
-        alike[newest_tag_of.get(image_id)].append(image_id)
-    revision.advance("results", len(image_ids))
-    for newest_tag_id, ids in alike.items():
-        Image.objects.filter(pk__in=ids).update(
-            finished=newest_tag_id is not None,
-            newest_tag_id=newest_tag_id or 0,
-            revision=revision.results,
-        )
-    tag_ids = {tag_id for _, tag_id, present in results if present}
+
+def _values(results: dict[int, Result]) -> dict[int, bool | None]:
+    return {tag_id: result.present for tag_id, result in results.items()}
+
+
+def _write(
+    revision: Revision,
+    rewritten: dict[int, dict[int, Result]],
+    outdated: list[int],
+    alike: dict[tuple[Any, ...], list[int]],
+) -> None:
+    if outdated:
+        ResultingTag.objects.filter(image__in=outdated).delete()
+    rows = [(each, tag, *result) for each in rewritten for tag, result in rewritten[each].items()]
+    insert_rows(ResultingTag, ("image", "tag", *Result._fields), rows)
+    if not alike:
+        return
+    revision.advance("results", sum(map(len, alike.values())))
+    for state, ids in alike.items():
+        fields = dict(zip(STATE, state, strict=True))
+        Image.with_deleted.filter(pk__in=ids).update(revision=revision.results, **fields)
+    tag_ids = {tag_id for _, tag_id, present, *_ in rows if present}
     send_on_commit(results_changed, project_id=revision.pk, tag_ids=tag_ids)
 
 
-def results_of(images: Iterable[int] | QuerySet[Image]) -> defaultdict[int, TagValues]:
-    rows = ResultingTag.objects.filter(image__in=images).values_list("image", "tag", "present")
-    return by_image(rows)
+def full_results(image_ids: Collection[int]) -> defaultdict[int, dict[int, Result]]:
+    found: defaultdict[int, dict[int, Result]] = defaultdict(dict)
+    for image_id, tag_id, *result in _stored(image_ids):
+        found[image_id][tag_id] = Result(*result)
+    return found
+
+
+def results_of(image_ids: Collection[int]) -> defaultdict[int, TagValues]:
+    return by_image(row[:3] for row in _stored(image_ids) if row[2] is not None)
 
 
 def by_image(rows: Iterable[tuple[int, int, Any]]) -> defaultdict[int, TagValues]:
@@ -60,7 +106,12 @@ def names_with(value: bool, values: TagValues, vocabulary: Vocabulary) -> list[s
     return sorted(vocabulary.names_by_id[tag] for tag, given in values.items() if given == value)
 
 
-def with_progress(projects: QuerySet[Project]) -> QuerySet[Project]:
-    """Count each project's images as `total`, and its finished ones as `finished`."""
-    finished = Count("images", filter=Q(images__finished=True))
-    return projects.annotate(total=Count("images"), finished=finished).order_by("name")
+def progress_of(project_id: int) -> dict[str, int]:
+    """Two counts that each read one index."""
+    images = Image.objects.filter(project=project_id)
+    total = images.count()
+    return {"total": total, "finished": total - images.filter(finished=False).count()}
+
+
+def gold_images(project_id: int) -> QuerySet[Image]:
+    return Image.objects.filter(project=project_id, duty=Duty.GOLD)

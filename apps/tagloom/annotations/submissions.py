@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from django.utils import timezone
 
-from tagloom.annotations.drafts import Change, History, TagValues, append_answers, histories
+from tagloom.annotations.drafts import Change, History, append_answers, histories
 from tagloom.annotations.models import Answer, Source, Submission
+from tagloom.projects.tag_rules import TagValues
 from tagloom.users.models import User
 
 
@@ -33,25 +34,23 @@ def store_submissions(
         if submission.pk is None:
             continue
         # An import that is repeated writes nothing.
-        if user or work.answers != history_of[work.image_id].current():
-            submission.updated_at = timezone.now()
+        same = submission.imported and work.answers == history_of[work.image_id].current()
+        if submission.superseded or not same:
+            submission.updated_at, submission.superseded = timezone.now(), None
             submission.save()
             changed.append(submission)
     Submission.objects.bulk_create(new)
 
-    fallback = Source.API if user else Source.IMPORTED
     added = [
         (work.image_id, change, None if change.value is None else submission.pk)
         for submission, work in pairs
-        for change in _bind_answers(submission, work, history_of[work.image_id], fallback)
+        for change in _bind_answers(submission, work, history_of[work.image_id])
     ]
     append_answers(user, added)
     return changed
 
 
-def _bind_answers(
-    submission: Submission, work: Work, history: History, fallback: Source
-) -> list[Change]:
+def _bind_answers(submission: Submission, work: Work, history: History) -> list[Change]:
     """Point the submission at the stored rows that it keeps, and return what it still needs."""
     drafted = history.current()
     answers = drafted if work.answers is None else work.answers
@@ -61,6 +60,7 @@ def _bind_answers(
         Answer.objects.filter(pk__in=dropped).update(submission=None, sweep=None)
     if kept - bound:
         Answer.objects.filter(pk__in=kept - bound).update(submission=submission)
+    fallback = Source.IMPORTED if submission.imported else Source.API
     return [
         Change(tag, answers.get(tag), work.shown.get(tag, fallback))
         for tag in drafted | answers

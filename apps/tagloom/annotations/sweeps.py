@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
-from tagloom.annotations.drafts import Change, TagValues, append_answers
+from tagloom.annotations.drafts import Change, append_answers
 from tagloom.annotations.models import Answer, Sweep
 from tagloom.annotations.results import derive_results
 from tagloom.projects.models import Revision
+from tagloom.projects.tag_rules import TagValues
 
 
 def store_sweep(

@@ -7,16 +7,31 @@ from tagloom.projects import policy
 from tagloom.projects.models import Project, Role
 from tagloom.users.models import User
 
-PROJECT_LINKS = (
-    ("Overview", "dashboard", "admin:overview"),
-    ("Import", "upload", "admin:import"),
-    ("Images", "photo_library", "admin:images"),
-    ("Tags", "sell", "admin:tags"),
-    ("People", "group", "admin:people"),
-    ("Settings", "settings", "admin:settings"),
-    ("LWTP", "tune", "admin:lwtp"),
-    ("Tag images", "draw", "workspace"),
-)
+SECTIONS = {
+    "": (
+        ("Dashboard", "dashboard", "admin:overview"),
+        ("Tag images", "draw", "workspace"),
+        ("Review", "rule", "review"),
+    ),
+    "Data": (
+        ("Import", "upload", "admin:import"),
+        ("Images", "photo_library", "admin:images"),
+        ("Galleries", "folder_open", "admin:galleries"),
+        ("Tags", "sell", "admin:tags"),
+        ("Export", "download", "admin:export"),
+    ),
+    "Crowd": (
+        ("People", "group", "admin:people"),
+        ("Quality", "verified", "admin:quality"),
+        ("Studies", "science", "admin:studies"),
+    ),
+    "Project": (
+        ("Settings", "settings", "admin:settings"),
+        ("Models", "tune", "admin:models"),
+        ("Webhooks", "webhook", "admin:webhooks"),
+        ("Activity", "history", "admin:activity"),
+    ),
+}
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
@@ -26,7 +41,9 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
 
     def item(title: str, icon: str, route: str, *parts: str) -> dict[str, Any]:
         link = reverse(route, args=parts)
-        return {"title": title, "icon": icon, "link": link, "active": link == request.path}
+        has_pages = route not in ("admin:index", "admin:overview")
+        active = request.path.startswith(link) if has_pages else request.path == link
+        return {"title": title, "icon": icon, "link": link, "active": active}
 
     general = [item("Projects", "folder", "admin:index")]
     if user.is_superuser:
@@ -35,6 +52,7 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
 
     slug = request.resolver_match and request.resolver_match.kwargs.get("slug")
     for project in policy.reachable(user, Project.objects.filter(slug=slug), Role.MANAGER):
-        items = [item(*link, project.slug) for link in PROJECT_LINKS]
-        groups.append({"title": project.name, "separator": True, "items": items})
+        for title, links in SECTIONS.items():
+            items = [item(*link, project.slug) for link in links]
+            groups.append({"title": title or project.name, "separator": not title, "items": items})
     return groups

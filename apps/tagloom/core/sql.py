@@ -1,12 +1,13 @@
 """Two short cuts for the busiest paths, where Django takes longer than the database does."""
 
 import copy
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import BigIntegerField, Expression, Field, Model, QuerySet
+from django.db.models.expressions import RawSQL
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
@@ -56,6 +57,14 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
     return run
 
 
+def prepared_for_ids(
+    build: Callable[[Collection[int]], QuerySet[Any, Row]],
+) -> Callable[[Collection[int]], list[Row]]:
+    """For a query by several ids, which on the busy paths are just one."""
+    for_one = prepared(lambda only: build(cast(Any, RawSQL("%s", [only]))))
+    return lambda ids: for_one(*ids) if len(ids) == 1 else list(build(ids))
+
+
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Like `bulk_create` without the instances, so without defaults or the new ids."""
     connection = connections[DEFAULT_DB_ALIAS]
@@ -64,6 +73,8 @@ def insert_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Seque
         cache(lambda value, f=field: f.get_db_prep_save(value, connection)) for field in fields
     ]
     values = [[adapt(value) for adapt, value in zip(adapters, row, strict=True)] for row in rows]
+    if not values:
+        return
     quote = connection.ops.quote_name
     names = ", ".join(quote(str(field.column)) for field in fields)
     places = ", ".join(["%s"] * len(fields))

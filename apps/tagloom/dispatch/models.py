@@ -1,20 +1,24 @@
 from django.db import models
+from django.utils import timezone
 
+from tagloom.annotations.models import Purpose
 from tagloom.galleries.models import Gallery, Image
 from tagloom.projects.models import Project, Tag
 from tagloom.users.models import User
 
 
 class Lease(models.Model):
-    """Keeps an image's place for one person."""
+    """Keeps one of an image's places for one person."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
-    image = models.OneToOneField(Image, models.CASCADE, related_name="lease")
+    image = models.ForeignKey(Image, models.CASCADE, related_name="leases", db_index=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    purpose = models.CharField(max_length=10, choices=Purpose)
     expires_at = models.DateTimeField()
 
     class Meta:
         indexes = [models.Index(fields=["project", "expires_at"])]
+        constraints = [models.UniqueConstraint(fields=["image", "user"], name="one_lease_each")]
 
     def __str__(self) -> str:
         return f"lease of image {self.image_id}"
@@ -41,7 +45,7 @@ class Skip(models.Model):
 
     image = models.ForeignKey(Image, models.CASCADE, related_name="skips", db_index=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["image", "user"], name="one_skip_each")]
@@ -57,6 +61,8 @@ class Run(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     gallery = models.ForeignKey(Gallery, models.CASCADE, related_name="+", db_index=False)
     start = models.PositiveIntegerField()
+    rank = models.FloatField()  # of their last image, where work is not in gallery order
+    rules = models.BigIntegerField()  # `Revision.rules` when it started
     started_at = models.DateTimeField()
 
     class Meta:

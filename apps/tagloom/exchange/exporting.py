@@ -1,39 +1,163 @@
-"""A project's resulting tags as CSV, a chunk at a time so that any size streams."""
+"""The one exporter."""
 
-import csv
-import io
-from collections.abc import Iterable, Iterator
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import IO, Any
 
-from tagloom.annotations.results import names_with, results_of
-from tagloom.exchange.cells import guard, join_tags
-from tagloom.projects.models import Project, Revision
-from tagloom.projects.vocabulary import vocabulary_at
+import orjson
+from django.core.files.storage import default_storage
+from rest_framework import serializers
 
-COLUMNS = ("file", "tags", "negative_tags", "gallery", "state")
-CHUNK = 2000
+from tagloom.annotations.filters import ImageFilter, filtered
+from tagloom.core.validation import KnownFieldsOnly, Share, require
+from tagloom.dispatch.recount import recount
+from tagloom.exchange.applying import apply_labels
+from tagloom.exchange.archives import write_archive
+from tagloom.exchange.formats import (
+    cvat,
+    imagefolder,
+    label_studio,
+    listed,
+    open_images,
+    sidecars,
+    time_ranges,
+    vocabulary,
+    wide,
+)
+from tagloom.exchange.formats.output import Output
+from tagloom.exchange.labels import Record
+from tagloom.exchange.reading import LABEL_SUFFIXES, MANIFEST
+from tagloom.exchange.records import records
+from tagloom.exchange.splits import split_images
+from tagloom.galleries.models import stored_name
+from tagloom.jobs.kinds import Progress
+from tagloom.jobs.runner import finish_all
+from tagloom.projects.models import Project
+from tagloom.projects.vocabulary import current_vocabulary
 
 
-def export_csv(project: Project) -> Iterator[bytes]:
-    yield _lines([COLUMNS])
-    images = project.images.order_by("pk").values_list("pk", "path", "gallery__name", "finished")
-    last = 0
-    while chunk := list(images.filter(pk__gt=last)[:CHUNK]):
-        results = results_of([image_id for image_id, *_ in chunk])
-        vocabulary = vocabulary_at(Revision.read(project.pk))
-        yield _lines(
-            (
-                path,
-                join_tags(names_with(True, results[image_id], vocabulary)),
-                join_tags(names_with(False, results[image_id], vocabulary)),
-                gallery,
-                "finished" if finished else "open",
-            )
-            for image_id, path, gallery, finished in chunk
-        )
-        last = chunk[-1][0]
+@dataclass(frozen=True)
+class Format:
+    title: str
+    suffix: str  # without the images
+    write: Callable[[Iterable[Record], Output], None]
+    has_people: bool = False
+    has_splits: bool = True
+    readable: bool = True  # as labels
 
 
-def _lines(rows: Iterable[Iterable[str]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(guard, row) for row in rows)
-    return text.getvalue().encode()
+ARCHIVE = "archive"
+FORMATS = {
+    "csv": Format("CSV, with the tags in one cell", ".csv", listed.write_csv, has_people=True),
+    "xlsx": Format("Excel workbook", ".xlsx", listed.write_xlsx, has_people=True),
+    "wide": Format("CSV, with a column for each tag", ".csv", wide.write, has_people=True),
+    "imagefolder": Format("Hugging Face imagefolder", ".zip", imagefolder.write),
+    "open-images": Format("Open Images", ".zip", open_images.write),
+    "label-studio": Format("Label Studio", ".json", label_studio.write, has_people=True),
+    "cvat": Format("CVAT 1.1", ".xml", cvat.write),
+    "xmp": Format("XMP sidecars", ".zip", sidecars.write_xmp, has_splits=False),
+    "text": Format("Text sidecars", ".zip", sidecars.write_text, has_splits=False),
+    "time-ranges": Format("Videos' time ranges", ".csv", time_ranges.write, False, False, False),
+    "vocabulary": Format("Only the vocabulary", ".csv", vocabulary.write, False, False, False),
+}
+FORMAT_CHOICES = {name: each.title for name, each in FORMATS.items()} | {
+    ARCHIVE: "The whole project, for another Tagloom"
+}
+
+
+class ExportOptions(KnownFieldsOnly):
+    format = serializers.ChoiceField(list(FORMAT_CHOICES), default="csv")
+    answers = serializers.BooleanField(default=False, help_text="Each person's, not the results.")
+    machine_above = Share(default=None, allow_null=True, help_text="Add guesses this probable.")
+    images = serializers.BooleanField(default=False)
+    filter = ImageFilter(default=dict)
+    split = serializers.ListField(
+        child=serializers.IntegerField(min_value=0, max_value=100),
+        min_length=3,
+        max_length=3,
+        default=None,
+        allow_null=True,
+        help_text="Percentages for training, validation and testing.",
+    )
+    keep_together = serializers.ChoiceField(["galleries", "duplicates"], default="galleries")
+    seed = serializers.IntegerField(default=0, min_value=0, max_value=2**31)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        require(not attrs["split"] or sum(attrs["split"]) == 100, "The split must add up to 100.")
+        name = attrs["format"]
+        if chosen := FORMATS.get(name):
+            able = ", ".join(each for each in FORMATS if FORMATS[each].has_people)
+            require(chosen.has_people or not attrs["answers"], f"Answers need one of: {able}.")
+            require(chosen.has_splits or not attrs["split"], f"{name} cannot hold a split.")
+        else:
+            narrowed = attrs["filter"] or attrs["split"] or attrs["machine_above"] is not None
+            require(not narrowed, "An archive is always of the whole project.")
+        return attrs
+
+
+def suffix_of(options: Mapping[str, Any]) -> str:
+    chosen = FORMATS.get(options["format"])
+    return ".zip" if chosen is None or options["images"] else chosen.suffix
+
+
+def write_export(
+    project: Project, options: Mapping[str, Any], target: IO[bytes], progress: Progress
+) -> None:
+    """`options` are as ExportOptions has validated them. `target` need not be seekable."""
+    finish_all(project.pk, [apply_labels, recount], progress)
+    is_zip = suffix_of(options) == ".zip"
+    with zipfile.ZipFile(target, "w") if is_zip else nullcontext(target) as opened:
+        out = Output(opened, current_vocabulary(project.pk))
+        if options["format"] == ARCHIVE:
+            write_archive(project, out, progress)
+        else:
+            _write_labels(project, options, out, progress)
+
+
+def _write_labels(
+    project: Project, options: Mapping[str, Any], out: Output, progress: Progress
+) -> None:
+    for name in options["filter"].get("not_tag", ()):
+        out.vocabulary.id_of(name)  # a slip would leave in what was to be left out
+    chosen, images, split_of = (
+        FORMATS[options["format"]],
+        filtered(project, options["filter"]),
+        None,
+    )
+    if options["split"]:
+        progress.report("Splitting")
+        by_gallery = options["keep_together"] == "galleries"
+        split_of = split_images(images, options["split"], options["seed"], by_gallery=by_gallery)
+    out.answers, out.split = options["answers"], split_of is not None
+    out.machine = options["machine_above"] is not None
+    out.video = project.galleries.exclude(video="").exists()
+    found = records(
+        project,
+        images,
+        progress,
+        answers=out.answers,
+        machine_above=options["machine_above"],
+        split_of=split_of,
+    )
+    if options["images"]:
+        found = _with_pictures(found, out, in_splits=options["format"] == "imagefolder")
+    chosen.write(found, out)
+    for _ in found if options["images"] else ():  # a writer may not have needed them all
+        pass
+    if isinstance(out.target, zipfile.ZipFile):
+        names = [
+            n
+            for n in out.target.namelist()
+            if n.endswith(LABEL_SUFFIXES) and n != "label-config.xml"
+        ]
+        manifest = {"format": options["format"], "labels": names if chosen.readable else []}
+        out.write(MANIFEST, orjson.dumps(manifest))
+
+
+def _with_pictures(found: Iterable[Record], out: Output, *, in_splits: bool) -> Iterator[Record]:
+    for record in found:
+        with default_storage.open(stored_name("original", record.image.picture__digest)) as file:
+            out.copy(imagefolder.picture_path(record) if in_splits else record.image.path, file)
+        yield record

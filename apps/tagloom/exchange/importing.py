@@ -1,133 +1,211 @@
-"""Bring pictures, tag names and labels into a project. Repeating an import changes nothing."""
+"""The one importer: pictures, videos, tags and labels. Repeating an import changes nothing."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cache
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 
-from tagloom.annotations.serializers import tag_values
-from tagloom.annotations.submissions import Work
-from tagloom.dispatch.services import submit
-from tagloom.dispatch.sweeps import import_partial
-from tagloom.exchange.label_files import LabelRow
-from tagloom.galleries.services import ImageReport, arrange
-from tagloom.galleries.sources import Source, folder_sources, path_key
-from tagloom.projects.models import Project, Revision
-from tagloom.projects.vocabulary import name_key, with_tags
+from tagloom.core.chunks import batched
+from tagloom.core.validation import require
+from tagloom.exchange import reading
+from tagloom.exchange.applying import commit_labels, names_in
+from tagloom.exchange.containers import is_archive, unpacked
+from tagloom.exchange.formats.vocabulary import starter_vocabulary
+from tagloom.exchange.labels import LabelRow, Labels
+from tagloom.exchange.matching import PathFinder, match
+from tagloom.galleries.services import MAX_PROBLEMS, ImageReport, add_images, arrange
+from tagloom.galleries.sources import Source
+from tagloom.galleries.videos import add_video
+from tagloom.jobs.kinds import Progress
+from tagloom.jobs.runner import see_through
+from tagloom.projects.models import Project
+from tagloom.projects.vocabulary import Vocabulary, current_vocabulary, name_key
 
-CHUNK = 2000  # images; bounds the parameters of a statement
+LISTED_TAGS = 50
+
+
+@dataclass(frozen=True)
+class Options:
+    preview: bool = False  # report what would happen, and change nothing
+    partial: bool = False  # labels give starting tags, and leave their images open
+    keywords: bool = True  # those inside the pictures give starting tags too
+    starter_tags: bool = False
+    every_seconds: float | None = None  # for videos; without it, one frame a shot
 
 
 @dataclass
 class Report(ImageReport):
+    galleries: list[str] = field(default_factory=list)  # that got pictures before the import ran
+    videos: int = 0  # in a preview, which does not cut them
     labelled: int = 0
+    started: int = 0
+    predicted: int = 0
+    new_tags: int = 0
+    some_new_tags: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # for which no labels were imported
+
+    def include(self, earlier: "Report") -> None:
+        """Of pictures that were added before."""
+        self.added, self.known = self.added + earlier.added, self.known + earlier.known
+        self.problems = (earlier.problems + self.problems)[:MAX_PROBLEMS]
+        self.galleries = list({*self.galleries, *earlier.galleries})
 
     def summary(self) -> str:
-        parts = [f"{self.added:,} added"]
-        if self.known:
-            parts.append(f"{self.known:,} already there")
-        if self.labelled:
-            parts.append(f"{self.labelled:,} labelled")
+        counts = {
+            "videos to cut": self.videos,
+            "already there": self.known,
+            "labelled": self.labelled,
+            "given starting tags": self.started,
+            "given predictions": self.predicted,
+        }
+        parts = [f"{self.added:,} added", *(f"{n:,} {what}" for what, n in counts.items() if n)]
         return f"Images: {', '.join(parts)}."
 
 
-def scan(folder: Path, report: Report) -> list[Source]:
-    def unreadable(error: OSError) -> None:
-        report.refuse(error.filename, f"it cannot be read ({error.strerror})")
+@dataclass
+class Inputs:
+    """Any of them may be archives. Files named as labels come in groups, such as one folder's."""
 
-    return folder_sources(folder, unreadable)
+    files: Sequence[Source] = ()
+    labels: Sequence[Source] = ()
+    label_folders: Sequence[Sequence[Source]] = ()
+    tags: Sequence[Source] = ()
 
 
-def finish_import(
-    project: Project, tags: Sequence[str], labels: Sequence[LabelRow], report: Report
+def read_named(inputs: Inputs, options: Options) -> Labels:
+    """What can be read before any picture, so that a slip in it costs no time."""
+    labels = Labels(names=starter_vocabulary() if options.starter_tags else [])
+    for source in inputs.tags:
+        reading.read_vocabulary(source, labels)
+    reading.read_label_files([each for each in inputs.labels if not is_archive(each.path)], labels)
+    return labels
+
+
+def run_import(
+    project: Project | None,
+    inputs: Inputs,
+    labels: Labels,
+    options: Options,
+    progress: Progress,
+    report: Report,
 ) -> None:
-    """After `add_images`: order the galleries, then add the tags and labels, all or none."""
-    for gallery in project.galleries.all():
-        arrange(gallery)
-    matched = _match(project, labels, report)
-    _refuse_other_joiners(project, tags, labels)
-    names = [*tags, *(name for row in matched.values() for name in row.positive + row.negative)]
-    image_ids = list(matched)
-    with transaction.atomic():
-        vocabulary = with_tags(Revision.lock(project.pk), names)
-        answers = {
-            each: tag_values(vocabulary, row.positive, row.negative)
-            for each, row in matched.items()
-        }
-        for start in range(0, len(answers), CHUNK):
-            chunk = image_ids[start : start + CHUNK]
-            import_partial(
-                project.pk, {each: answers[each] for each in chunk if not matched[each].finishes}
-            )
-            works = [Work(each, answers[each]) for each in chunk if matched[each].finishes]
-            for submission in submit(project.pk, None, works):
-                report.labelled += not submission.surplus
-                if submission.surplus:
-                    row = matched[submission.image_id]
-                    report.problems.append(
-                        f"Line {row.line}: someone has already finished {row.file}. Their tags "
-                        "stand, and the row is kept as surplus."
-                    )
+    """`labels` is what `read_named` gave. Only a preview can do without a project."""
+    with ExitStack() as stack:
+        files = unpacked(list(inputs.files), stack, report)
+        coming = [each.key for each in files if each.is_picture]
+        if options.preview:
+            _count_pictures(project, files, report)
+        else:
+            assert project
+            _add_pictures(project, files, options, progress, report)
+        progress.report("Reading the labels")
 
+        @cache
+        def image_ids() -> dict[str, int]:
+            stored = dict(project.images.values_list("key", "pk")) if project else {}
+            return (dict.fromkeys(coming, 0) if options.preview else {}) | stored
 
-def _match(project: Project, rows: Sequence[LabelRow], report: Report) -> dict[int, LabelRow]:
-    if not rows:
-        return {}
-    find = path_finder(project)
-    matched: dict[int, LabelRow] = {}
-    for row in rows:
-        image_ids = find(row.file)
-        if len(image_ids) != 1:
-            how_many = "several images that could be" if image_ids else "no image"
-            report.problems.append(f"Line {row.line}: the project has {how_many} “{row.file}”.")
-        elif _meaning(first := matched.setdefault(image_ids[0], row)) != _meaning(row):
-            raise ValidationError(
-                f"Lines {first.line} and {row.line} give different tags for {row.file}, so no "
-                "labels were imported. Use one row for each file, with tags joined by “|”."
-            )
-    if not matched:
-        example = project.images.first()
-        raise ValidationError(
-            f"No row names an image of the project. The first is for “{rows[0].file}”"
-            + (f", but the images have paths such as “{example.path}”." if example else ".")
-        )
-    return matched
-
-
-def _refuse_other_joiners(project: Project, tags: Sequence[str], rows: Sequence[LabelRow]) -> None:
-    """A file that never uses “|” may well have meant “cat, dog” as two tags."""
-    if any(row.exported or len(row.positive) > 1 for row in rows):
-        return
-    known = {*project.tags.values_list("key", flat=True), *map(name_key, tags)}
-    for row in rows:
-        for name in row.positive:
-            if {",", ";"} & set(name) and name_key(name) not in known:
-                raise ValidationError(
-                    f"Line {row.line}: is “{name}” one tag or several? Join several with “|”. "
-                    "If it is one, add it to the project's tags first."
+        archives = [[each] for each in inputs.labels if is_archive(each.path)]
+        for group in (*archives, *inputs.label_folders):
+            problems, read = len(report.problems), len(labels.rows)
+            among = unpacked(list(group), stack, report)
+            reading.read_among(among, image_ids, labels, report, named=True)
+            if group in archives and len(report.problems) > problems:
+                labels.errors += report.problems[problems:]
+            elif len(labels.rows) == read and not labels.errors:
+                labels.errors.append(
+                    "There are no labels for the project's images in what was given."
                 )
+        if not (inputs.labels or inputs.label_folders):
+            reading.read_among(files, image_ids, labels, report, named=False)
+
+    if project and options.keywords and not options.preview:
+        _add_keywords(project, labels, report)
+    vocabulary = current_vocabulary(project.pk) if project else Vocabulary.read(0)
+    for row in labels.rows if options.partial else ():
+        row.finishes = False
+    rows = match(labels, PathFinder(image_ids()), vocabulary, report) if labels.rows else []
+    report.errors = labels.errors
+    if labels.errors:
+        return
+    _count_labels(labels, rows, vocabulary, report)
+    if project and not options.preview and (rows or labels.names):
+        progress.checkpoint()
+        _apply(project, labels, [(image_ids()[key], row) for key, row in rows], progress, report)
 
 
-def _meaning(row: LabelRow) -> tuple[set[str], set[str]]:
-    return set(map(name_key, row.positive)), set(map(name_key, row.negative))
+def _count_pictures(project: Project | None, files: Sequence[Source], report: Report) -> None:
+    report.videos = sum(each.is_video for each in files)
+    for keys in batched((each.key for each in files if each.is_picture), 1000):
+        known = project.images.filter(key__in=keys).count() if project else 0
+        report.known, report.added = report.known + known, report.added + len(keys) - known
 
 
-def path_finder(project: Project) -> Callable[[str], list[int]]:
-    """Look a path up exactly, or else as Windows would: in any case, with either slash."""
+def _add_pictures(
+    project: Project, files: Sequence[Source], options: Options, progress: Progress, report: Report
+) -> None:
+    pictures, done = [each for each in files if each.is_picture], 0
 
-    def loose(path: str) -> str:
-        return path.replace("\\", "/").strip().removeprefix("./").casefold()
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        progress.report("Importing pictures", done / len(pictures))
+        progress.checkpoint()
 
-    exact = dict(project.images.values_list("key", "pk"))
-    alike = defaultdict(list)
-    for key, image_id in exact.items():
-        alike[loose(key)].append(image_id)
+    add_images(project, pictures, report, advance)
+    videos = [each for each in files if each.is_video]
+    every_ms = round(1000 * options.every_seconds) if options.every_seconds else None
+    for number, video in enumerate(videos):
+        progress.report("Cutting videos into frames", number / len(videos))
+        add_video(project, video, every_ms, report)
+        progress.checkpoint()
+    for names in batched({each.gallery for each in pictures} | set(report.galleries)):
+        for gallery in project.galleries.filter(name__in=names):
+            arrange(gallery)
 
-    def find(path: str) -> list[int]:
-        key = path_key(path)
-        return [exact[key]] if key in exact else alike.get(loose(key), [])
 
-    return find
+def _add_keywords(project: Project, labels: Labels, report: Report) -> None:
+    """For images that have no labels yet, unless a row or a sidecar speaks for them."""
+    spoken_for = {row.file for row in labels.rows}
+    unlabelled = project.images.filter(revision=0, picture__keywords__isnull=False)
+    for key, keywords in unlabelled.values_list("key", "picture__keywords"):
+        if key not in spoken_for:
+            try:
+                labels.rows.append(LabelRow(key, key, labels.nested(keywords), finishes=False))
+            except ValidationError as error:
+                report.complain(f"{key}: its keywords are left out. {error.messages[0]}")
+
+
+def _count_labels(
+    labels: Labels, rows: Sequence[tuple[str, LabelRow]], vocabulary: Vocabulary, report: Report
+) -> None:
+    finished = {key for key, row in rows if row.finishes}
+    report.labelled = len(finished)
+    report.started = len({key for key, row in rows if row.positive or row.negative} - finished)
+    report.predicted = len({key for key, row in rows if row.predictions})
+    new = {name_key(name): name for name in names_in(labels, rows) if name not in vocabulary}
+    report.new_tags, report.some_new_tags = len(new), list(new.values())[:LISTED_TAGS]
+
+
+def _apply(
+    project: Project,
+    labels: Labels,
+    rows: Sequence[tuple[int, LabelRow]],
+    progress: Progress,
+    report: Report,
+) -> None:
+    job = see_through(commit_labels(project, labels, rows), progress)
+    require(not job.error, f"The labels are stored, and applying them must be retried: {job.error}")
+    result = job.result or {}
+    surplus = set(result["surplus"])
+    report.labelled -= len(surplus)
+    for image_id, row in rows:
+        if image_id in surplus and row.finishes:
+            report.complain(
+                f"{row.place}: someone has already finished {row.file}. Their tags stand, and "
+                "the row is kept as surplus."
+            )
+    for name in result["unparented"]:
+        report.complain(f"“{name}” keeps its place, and is not put under “{labels.parents[name]}”.")

@@ -11,6 +11,8 @@ import numpy as np
 import pi_heif
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
+from tagloom.galleries.keywords import Keywords, embedded_keywords
+
 MAX_PIXELS = 220_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
 SUFFIXES = frozenset(
@@ -36,6 +38,7 @@ class Decoded:
     width: int
     height: int
     captured_at: datetime | None
+    keywords: Keywords
 
 
 def decode(file: IO[bytes], longer_side: int) -> Decoded:
@@ -59,7 +62,7 @@ def decode(file: IO[bytes], longer_side: int) -> Decoded:
 def _decode(picture: Image.Image, longer_side: int) -> Decoded:
     width, height = picture.size
     exif = picture.getexif()
-    captured_at = _capture_time(exif)
+    captured_at, keywords = _capture_time(exif), embedded_keywords(picture)
     scale = min(longer_side / max(width, height), 1)
     if picture.format in ("JPEG", "MPO"):
         picture.draft(None, (max(round(width * scale), 1), max(round(height * scale), 1)))
@@ -71,7 +74,7 @@ def _decode(picture: Image.Image, longer_side: int) -> Decoded:
         width, height = picture.size
     pixels = _as_srgb(picture)
     pixels.info.clear()
-    return Decoded(pixels, width, height, captured_at)
+    return Decoded(pixels, width, height, captured_at, keywords)
 
 
 def _capture_time(exif: Image.Exif) -> datetime | None:

@@ -7,6 +7,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from PIL import Image
 
+from tagloom.engine.fingerprints import fingerprint
 from tagloom.galleries.decoding import decode
 from tagloom.galleries.models import Picture
 
@@ -22,6 +23,7 @@ def store_picture(content: bytes) -> Picture:
         width=decoded.width,
         height=decoded.height,
         captured_at=decoded.captured_at,
+        keywords=decoded.keywords or None,
     )
     default_storage.save(picture.file_name("original"), ContentFile(content))
     for name, side in RENDITIONS.items():
@@ -29,6 +31,7 @@ def store_picture(content: bytes) -> Picture:
         rendition = io.BytesIO()
         decoded.pixels.save(rendition, "JPEG", quality=88)
         default_storage.save(picture.file_name(name), ContentFile(rendition.getvalue()))
+    picture.fingerprint = fingerprint(decoded.pixels)
     return picture
 
 

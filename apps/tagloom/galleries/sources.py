@@ -1,18 +1,17 @@
 """Files on their way into a project, wherever they come from."""
 
-import os
 import unicodedata
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
 from typing import IO
 
 from natsort import natsort_keygen, ns
 
 from tagloom.galleries.decoding import SUFFIXES
 
-SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN")
+SYSTEM_FILES = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "Thumbs.db", "desktop.ini")
+VIDEO_SUFFIXES = frozenset({".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".webm"})
 
 natural_order = natsort_keygen(alg=ns.PATH | ns.IGNORECASE)
 
@@ -22,10 +21,17 @@ def path_key(path: str) -> str:
     return unicodedata.normalize("NFC", path)
 
 
+def split_suffix(path: str) -> tuple[str, str]:
+    """The path without its suffix, and that in lower case."""
+    stem, dot, suffix = path.rpartition(".")
+    return (stem, dot + suffix.lower()) if dot and "/" not in suffix else (path, "")
+
+
 @dataclass(frozen=True)
 class Source:
     path: str  # in the project, with forward slashes
     open: Callable[[], AbstractContextManager[IO[bytes]]]
+    times: tuple[int, int, int] | None = None  # of a frame: its moment, start and end
 
     @property
     def key(self) -> str:
@@ -35,37 +41,28 @@ class Source:
     def gallery(self) -> str:
         return self.key.rpartition("/")[0]
 
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
 
-def is_stray(name: str) -> bool:
-    return name.startswith(".") or name in SYSTEM_FOLDERS
+    @property
+    def suffix(self) -> str:
+        return split_suffix(self.path)[1]
 
+    @property
+    def is_picture(self) -> bool:
+        return self.suffix in SUFFIXES
 
-def is_picture(path: str) -> bool:
-    name = PurePosixPath(path)
-    return name.suffix.lower() in SUFFIXES and not any(map(is_stray, name.parts))
-
-
-def folder_sources(folder: Path, on_error: Callable[[OSError], None]) -> list[Source]:
-    """The pictures in a folder and its sub-folders, in natural order."""
-    sources = []
-    entered = {folder.resolve()}
-    for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
-        folders[:] = [name for name in folders if not is_stray(name)]
-        for name in folders.copy():
-            link = Path(parent, name)
-            if link.is_symlink():  # followed once, so that a loop of links ends
-                if link.resolve() in entered:
-                    folders.remove(name)
-                entered.add(link.resolve())
-        for name in filter(is_picture, names):
-            sources.append(file_source(Path(parent, name), folder))
-    return sorted(sources, key=lambda source: natural_order(source.key))
+    @property
+    def is_video(self) -> bool:
+        return self.suffix in VIDEO_SUFFIXES
 
 
-def file_source(file: Path, folder: Path) -> Source:
-    def open_file() -> IO[bytes]:
-        if not file.is_file():  # opening a pipe would wait for ever
-            raise OSError(0, "not a regular file")
-        return file.open("rb")
+def is_stray(path: str) -> bool:
+    return any(name.startswith(".") or name in SYSTEM_FILES for name in path.split("/"))
 
-    return Source(file.relative_to(folder).as_posix(), open_file)
+
+def is_plain(path: str) -> bool:
+    """Whether it stays inside its folder, on any system that an export is unpacked on."""
+    names = path.replace("\\", "/").split("/")
+    return not {"", ".", ".."} & set(names) and not (len(names) > 1 and names[0].endswith(":"))

@@ -2,14 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from enum import StrEnum
+from typing import Any, Protocol
 
 from django.dispatch import Signal
 
-from tagloom.projects.models import Project
-
 # With `job`, once its final state is stored.
 job_ended = Signal()
+
+
+class Lane(StrEnum):
+    """A worker runs one job at a time in each of these, which leaves room for the urgent ones.
+
+    An urgent kind of job has a lane of its own.
+    """
+
+    BULK = "bulk"  # long computing, in which projects take turns
+    ERRAND = "errand"  # what a manager has asked for
+    OUTBOUND = "outbound"  # calls to other servers, which may be slow
 
 
 class JobError(Exception):
@@ -24,7 +34,18 @@ class Progress(Protocol):
         """Say that the work so far is stored. The job may be stopped here and started again."""
 
 
-Work = Callable[[Project, Progress], None]
+class Unwatched:
+    """For work that is done outside a job."""
+
+    def report(self, step: str, share: float = 0) -> None:
+        pass
+
+    def checkpoint(self) -> None:
+        pass
+
+
+# Takes the project, a Progress and the job's arguments. What it returns is stored as the result.
+Work = Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -32,15 +53,20 @@ class Kind:
     name: str
     title: str
     work: Work
-    bulk: bool  # long work, which must never keep the other jobs waiting
+    lane: str
+    routine: bool  # too frequent to tell of, unless it fails
+    must_finish: bool  # it cannot be cancelled, and if it fails it is tried again later
 
 
 KINDS: dict[str, Kind] = {}
 
 
-def job(title: str, *, bulk: bool) -> Callable[[Work], Kind]:
+def job(
+    title: str, lane: Lane | None = None, *, routine: bool = False, must_finish: bool = False
+) -> Callable[[Work], Kind]:
     def register(work: Work) -> Kind:
-        KINDS[work.__name__] = Kind(work.__name__, title, work, bulk)
-        return KINDS[work.__name__]
+        name = work.__name__
+        KINDS[name] = Kind(name, title, work, lane or name, routine, must_finish)
+        return KINDS[name]
 
     return register

@@ -1,9 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
+from tagloom.jobs.kinds import KINDS
 from tagloom.projects.models import Project
-
-BULK = "bulk"
 
 
 class State(models.TextChoices):
@@ -18,15 +17,16 @@ class Job(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=50)
-    # A project runs one job at a time in each lane: BULK, and one for each urgent kind.
-    lane = models.CharField(max_length=50)
+    arguments = models.JSONField(default=dict)
+    result = models.JSONField(null=True)
+    lane = models.CharField(max_length=50)  # a project runs one job at a time in each
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     step = models.CharField(max_length=200, blank=True)
     progress = models.FloatField(default=0)  # of the step, from 0 to 1
     error = models.TextField(blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     worker = models.CharField(max_length=200, blank=True)
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(default=timezone.now)
     not_before = models.DateTimeField(default=timezone.now)
     started_at = models.DateTimeField(null=True)
     heartbeat_at = models.DateTimeField(null=True)
@@ -48,3 +48,17 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in (State.QUEUED, State.RUNNING)
+
+    @property
+    def title(self) -> str:
+        return KINDS[self.kind].title
+
+
+class Worker(models.Model):
+    """A worker's sign of life."""
+
+    name = models.CharField(max_length=200, primary_key=True)
+    seen_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.name

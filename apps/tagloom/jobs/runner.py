@@ -5,15 +5,19 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
-from django.db import DatabaseError, connection
+from django.core.exceptions import ValidationError
+from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
 
+from tagloom.core.errors import explain
 from tagloom.jobs import services
-from tagloom.jobs.kinds import KINDS, JobError
-from tagloom.jobs.models import BULK, Job
+from tagloom.jobs.kinds import KINDS, JobError, Kind, Lane, Progress
+from tagloom.jobs.models import Job, State
 
 logger = logging.getLogger(__name__)
 
@@ -30,9 +34,44 @@ def worker_name(process_group: int | None = None) -> str:
     return f"{socket.gethostname()}:{process_group or os.getpgrp()}"
 
 
-def command_name() -> str:
-    """For a command that runs a job itself."""
-    return f"{socket.gethostname()}:command {os.getpid()}"
+def start(kind: Kind, project_id: int, *, quick: bool, **arguments: Any) -> Job:
+    """Queue a job. A `quick` one is not worth a wait, and runs here once the caller commits."""
+    with transaction.atomic():
+        job = services.enqueue(kind, project_id, **arguments)
+        if quick:
+            transaction.on_commit(partial(run_here, job))
+    return job
+
+
+def run_here(job: Job, watcher: Progress | None = None) -> bool:
+    """Run a job in this process, unless a worker has it or an earlier one is in its lane."""
+    before = Job.objects.filter(project=job.project_id, lane=job.lane, pk__lt=job.pk)
+    if not watcher and before.filter(state=State.QUEUED).exists():
+        return False
+    name = f"{socket.gethostname()}:process {os.getpid()}"
+    if claimed := services.claim(services.ready().filter(pk=job.pk), name):
+        run(claimed, watcher)
+    return claimed is not None
+
+
+def see_through(job: Job, progress: Progress) -> Job:
+    """Run a job here, or follow whoever does, until it has ended."""
+    while (job := services.reread(job)).is_active:
+        services.reclaim_abandoned()
+        if not run_here(job, progress):
+            for active in services.running().filter(project=job.project_id, lane=job.lane):
+                progress.report(active.step, active.progress)
+            time.sleep(0.05)
+    return job
+
+
+def finish_all(project_id: int, kinds: Sequence[Kind], progress: Progress) -> None:
+    for kind in kinds:
+        jobs = Job.objects.filter(project=project_id, kind=kind.name).exclude(state=State.DONE)
+        for job in jobs.order_by("pk"):
+            services.revive_those_that_must_finish(jobs.filter(pk=job.pk))
+            if error := see_through(job, progress).error:
+                raise JobError(f"“{kind.title}” must be done first, and has failed: {error}")
 
 
 def run_pending() -> None:
@@ -41,15 +80,17 @@ def run_pending() -> None:
         run(job)
 
 
-def run(job: Job) -> None:
-    attempt = Attempt(job)
+def run(job: Job, watcher: Progress | None = None) -> None:
+    attempt = Attempt(job, watcher)
     try:
         with attempt.heartbeat():
-            KINDS[job.kind].work(job.project, attempt)
+            result = KINDS[job.kind].work(job.project, attempt, **job.arguments)
     except TurnOver:
         services.put_back(job)
     except JobError as error:
         services.end(job, str(error))
+    except ValidationError as error:
+        services.end(job, explain(error))
     except KeyboardInterrupt:
         services.put_back(job)
         raise
@@ -57,14 +98,14 @@ def run(job: Job) -> None:
         logger.exception("Job %s failed", job)
         services.retry_or_fail(job, f"{type(error).__name__}: {error}")
     else:
-        services.end(job)
+        services.end(job, result=result)
 
 
 class Attempt:
     """One run of a job. Progress is kept in memory and stored with each heartbeat."""
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, job: Job, watcher: Progress | None = None) -> None:
+        self.job, self.watcher = job, watcher
         self.step, self.share = job.step, job.progress
         self.attempts = job.attempts
         self.started = time.monotonic()
@@ -72,11 +113,13 @@ class Attempt:
 
     def report(self, step: str, share: float = 0) -> None:
         self.step, self.share = step, share
+        if self.watcher:
+            self.watcher.report(step, share)
 
     def checkpoint(self) -> None:
         self.attempts = 1  # a job that gets further each time is not failing for good
-        turn_used = time.monotonic() - self.started > TURN_S
-        if not self.claimed or (turn_used and services.ready().filter(lane=BULK).exists()):
+        turn_used = self.job.lane == Lane.BULK and time.monotonic() - self.started > TURN_S
+        if not self.claimed or (turn_used and services.ready().filter(lane=Lane.BULK).exists()):
             raise TurnOver
 
     @contextmanager

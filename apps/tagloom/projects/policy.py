@@ -1,34 +1,51 @@
 """Who may see or do what. Every interface asks here, for querysets and for single objects.
 
 What a person has no part in does not exist for them (404). Where they are a member but their
-role is too low, they are told so (403).
+role is too low, they are told so (403). A token can narrow its owner's rights, never widen them.
 """
 
 from typing import Any, Generic, TypeVar
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Model, OuterRef, QuerySet, Subquery, Value
+from django.db.models import F, Model, OuterRef, QuerySet, Subquery, Value
 from django.http import Http404
 
 from tagloom.core.sql import prepared
 from tagloom.projects.models import Membership, Project, Role
-from tagloom.users.models import User
+from tagloom.users.models import Scope, User
 
 Row = TypeVar("Row", bound=Model)
 
 
-def _role(rows: QuerySet[Any], user_id: int, admin: bool) -> Value | Subquery:
-    """The user's role in each row's project. Administrators manage every project."""
-    if admin:
-        return Value(Role.MANAGER.value)
-    project = OuterRef("pk" if rows.model is Project else "project_id")
-    return Subquery(Membership.objects.filter(user=user_id, project=project).values("role"))
+def _with_role(rows: QuerySet[Any], user_id: int, admin: bool) -> QuerySet[Any]:
+    """Add the user's role in each row's project. Administrators manage every project."""
+    of_project = rows.model is Project
+    own = Membership.objects.filter(
+        user=user_id, project=OuterRef("pk" if of_project else "project_id")
+    )
+    if not of_project:
+        rows = rows.filter(project__deleted_at=None)
+    annotated: QuerySet[Any] = rows.annotate(
+        own_role=Value(Role.MANAGER.value) if admin else Subquery(own.values("role")),
+        own_slug=F("slug" if of_project else "project__slug"),
+    )
+    return annotated
+
+
+def _limits(user: User) -> tuple[Role, str]:
+    """The highest role that the user's token allows, and the one project if it names any."""
+    token = user.token
+    if token is None:
+        return Role.MANAGER, ""
+    return Role.ANNOTATOR if token.scope == Scope.ANNOTATE else Role.MANAGER, token.project
 
 
 def reachable(user: User, rows: QuerySet[Row], needed: Role = Role.ANNOTATOR) -> QuerySet[Row]:
     """The projects, or rows of projects, in which the user has at least the needed role."""
-    enough = [role for role in Role if role.includes(needed)]
-    return rows.alias(own_role=_role(rows, user.pk, user.is_superuser)).filter(own_role__in=enough)
+    highest, only = _limits(user)
+    enough = [role for role in Role if role.includes(needed) and highest.includes(needed)]
+    found = _with_role(rows, user.pk, user.is_superuser).filter(own_role__in=enough)
+    return found.filter(own_slug=only) if only else found
 
 
 class Fetcher(Generic[Row]):
@@ -37,7 +54,7 @@ class Fetcher(Generic[Row]):
     def __init__(self, rows: QuerySet[Row], field: str = "pk") -> None:
         @prepared
         def with_role(key: int | str, user_id: int, *, admin: bool) -> QuerySet[Any]:
-            return rows.filter(**{field: key}).annotate(own_role=_role(rows, user_id, admin))
+            return _with_role(rows.filter(**{field: key}), user_id, admin)
 
         self.with_role = with_role
         self.noun = rows.model._meta.verbose_name
@@ -46,20 +63,24 @@ class Fetcher(Generic[Row]):
         self, user: User, key: int | str, needed: Role = Role.ANNOTATOR
     ) -> tuple[Row, Role]:
         found = self.with_role(key, user.pk, admin=user.is_superuser)
-        if not found or found[0].own_role is None:
+        highest, only = _limits(user)
+        if not found or found[0].own_role is None or only not in ("", found[0].own_slug):
             raise Http404(f"There is no such {self.noun}, or you have no access to it.")
         role = Role(found[0].own_role)
+        role = highest if role.includes(highest) else role
         if not role.includes(needed):
             raise PermissionDenied(f"Only a {needed} of the project may do this.")
         return found[0], role
 
 
 fetch_project = Fetcher(Project.objects.select_related("revision"), "slug")
+fetch_deleted_project = Fetcher(Project.with_deleted.exclude(deleted_at=None), "slug")
 
 
 def may_create_projects(user: User) -> bool:
     """Administrators and everyone who manages a project. It also opens the admin to them."""
-    return user.is_superuser or user.memberships.filter(role=Role.MANAGER).exists()
+    manages = user.is_superuser or user.memberships.filter(role=Role.MANAGER).exists()
+    return manages and not user.is_narrowed
 
 
 def may_create_tags(project: Project, role: Role) -> bool:

@@ -1,23 +1,108 @@
-from django.contrib.auth import login
+"""The ways into a project: an invitation, a public link, and an entrant's personal link."""
+
+from django import forms
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
-from tagloom.projects import services
+from tagloom.core.addresses import public_address
+from tagloom.projects import members
+from tagloom.projects.models import Entrant, Invitation
+from tagloom.users import rates
 from tagloom.users.authentication import signed_in
 from tagloom.users.forms import SignUpForm
+from tagloom.users.models import User
 from tagloom.users.services import create_user
+from tagloom.users.views import sign_in
+
+PROLIFIC = {"participant_id": "PROLIFIC_PID", "study_id": "STUDY_ID", "session_id": "SESSION_ID"}
+GUEST_SESSION_S = 180 * 24 * 3600
+
+
+class ConsentForm(forms.Form):
+    agree = forms.BooleanField(label=_("I have read this, and I agree."))
+    participant_id = forms.SlugField(max_length=100, required=False, widget=forms.HiddenInput)
+    study_id = forms.SlugField(max_length=100, required=False, widget=forms.HiddenInput)
+    session_id = forms.SlugField(max_length=100, required=False, widget=forms.HiddenInput)
 
 
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    invitation = services.open_invitation(secret)
-    if invitation is None:
-        return render(request, "projects/invitation_closed.html", status=404)
-    form = SignUpForm(request.POST or None)
-    if request.method == "POST" and (request.user.is_authenticated or form.is_valid()):
-        if not request.user.is_authenticated:
-            login(request, create_user(*form.credentials))
-        services.accept_invitation(invitation, signed_in(request))
+    invitation = members.find_invitation(secret)
+    if invitation and invitation.public and _is_returning(request, invitation):
         return redirect("workspace", invitation.project.slug)
-    return render(request, "projects/join.html", {"invitation": invitation, "form": form})
+    if invitation is None or not members.is_open(invitation):
+        return render(request, "projects/invitation_closed.html", status=404)
+    return _enter(request, invitation) if invitation.public else _accept(request, invitation)
+
+
+def _accept(request: HttpRequest, invitation: Invitation) -> HttpResponse:
+    form = SignUpForm(request.POST or None)
+    if not request.user.is_authenticated and form.is_valid():
+        try:
+            rates.NEW_ACCOUNTS_FROM_AN_ADDRESS.spend(rates.address_of(request))
+            sign_in(request, create_user(*form.credentials))
+        except ValidationError as error:
+            form.add_error(None, error.messages[0])
+    if request.method == "POST" and request.user.is_authenticated:
+        members.accept_invitation(invitation, signed_in(request))
+        return redirect("workspace", invitation.project.slug)
+    return _form_page(request, "projects/join.html", invitation, form)
+
+
+def _is_returning(request: HttpRequest, invitation: Invitation) -> bool:
+    if not isinstance(request.user, User):
+        return False
+    project, named = invitation.project, request.GET.get(PROLIFIC["participant_id"])
+    if entrant := project.entrants.filter(user=request.user).first():
+        return named in (None, entrant.participant_id)  # two people may share a computer
+    return project.memberships.filter(user=request.user).exists()
+
+
+def _enter(request: HttpRequest, invitation: Invitation) -> HttpResponse:
+    origin = {field: request.GET.get(name, "") for field, name in PROLIFIC.items()}
+    # Prolific's preview leaves its placeholders as they are.
+    initial = {field: value for field, value in origin.items() if not value.startswith("{{")}
+    form = ConsentForm(request.POST or None, initial=initial, label_suffix="")
+    if not form.is_valid():
+        return _form_page(request, "projects/enter.html", invitation, form)
+    user = request.user if isinstance(request.user, User) else None
+    if user and invitation.project.entrants.filter(user=user) and origin["participant_id"]:
+        user = None
+    try:
+        rates.NEW_ACCOUNTS_FROM_AN_ADDRESS.spend(rates.address_of(request))
+        entrant = members.enter(invitation, user, **{f: form.cleaned_data[f] for f in PROLIFIC})
+    except ValidationError as error:
+        form.add_error(None, error)
+        return _form_page(request, "projects/enter.html", invitation, form)
+    if user:
+        return redirect("workspace", invitation.project.slug)
+    _sign_in_guest(request, entrant)
+    link = public_address(request, reverse("resume", args=[entrant.secret]))
+    return render(request, "projects/entered.html", {"entrant": entrant, "link": link})
+
+
+def _form_page(
+    request: HttpRequest, template: str, invitation: Invitation, form: forms.BaseForm
+) -> HttpResponse:
+    status = 429 if form.has_error("__all__", "rate") else 200
+    return render(request, template, {"invitation": invitation, "form": form}, status=status)
+
+
+@never_cache
+def resume(request: HttpRequest, secret: str) -> HttpResponse:
+    entrant = Entrant.matching(secret).filter(project__deleted_at=None).first()
+    if entrant is None or not members.has_personal_link(entrant):
+        return render(request, "projects/invitation_closed.html", status=404)
+    if request.method != "POST":
+        return render(request, "projects/resume.html", {"entrant": entrant})
+    _sign_in_guest(request, entrant)
+    return redirect("workspace", entrant.project.slug)
+
+
+def _sign_in_guest(request: HttpRequest, entrant: Entrant) -> None:
+    sign_in(request, entrant.user)
+    request.session.set_expiry(GUEST_SESSION_S)

@@ -5,4 +5,9 @@ class SuggestionsConfig(AppConfig):
     name = "tagloom.suggestions"
 
     def ready(self) -> None:
-        from tagloom.suggestions import triggers  # noqa: F401  (registers jobs and receivers)
+        from tagloom.suggestions import (  # noqa: F401  (registers jobs and receivers)
+            predictions,
+            search,
+            suspicions,
+            triggers,
+        )

@@ -80,7 +80,7 @@ def download(progress: Progress) -> Path:
         cause = str(error.__cause__ or error).partition("\n")[0]
         raise JobError(
             f"The image model {REPOSITORY} could not be downloaded: {cause.rstrip('.')}. "
-            "Retry, or in the project's settings name a folder with a copy of it or choose the "
+            "Retry, or on the Models page name a folder with a copy of it or choose the "
             "classic features."
         ) from error
     return Path(paths[0]).parent

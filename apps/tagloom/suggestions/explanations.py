@@ -43,6 +43,7 @@ def explain_guesses(image: Image, method: str) -> list[Explanation]:
         carriers = [
             Carrier(images[each], share, region_of(project, each, tag_id) if weighted else None)
             for each, share in shares
+            if each in images  # or it has been deleted since
         ]
         explanations.append(Explanation(guess, reason, carriers))
     return explanations
@@ -51,6 +52,8 @@ def explain_guesses(image: Image, method: str) -> list[Explanation]:
 def _grounds(
     image: Image, method: str, vocabulary: Vocabulary, tag: str
 ) -> tuple[str, list[tuple[int, float]]]:
+    if method == PreannotationMethod.UPLOADED:
+        return f"by {image.predictions.all()[0].model}", []
     if method != PreannotationMethod.FUSED and (stored := stored_row(image, method)):
         model, row = stored
         ids = model.image_ids[model.table.neighbours[row]].tolist()

@@ -1,5 +1,7 @@
 """The ways of describing a picture. Each library is imported late, since only workers need it."""
 
+from django.db import transaction
+
 from tagloom.engine.arrays import Floats
 from tagloom.jobs.kinds import Progress
 from tagloom.projects.models import FeatureSet, Project, Revision
@@ -17,8 +19,9 @@ def extractor_for(project: Project, progress: Progress) -> Extractor:
     extractor = _classic() if is_classic else siglip_for(project, progress)
     if project.extractor != extractor.key:
         project.extractor, project.feature_length = extractor.key, extractor.length
-        project.save(update_fields=["extractor", "feature_length"])
-        Revision.read(project.pk).advance("training")
+        with transaction.atomic():
+            Revision.lock(project.pk).advance("training")
+            project.save(update_fields=["extractor", "feature_length"])
     return extractor
 
 

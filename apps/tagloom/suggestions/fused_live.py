@@ -1,5 +1,6 @@
 """What the fused model expects of one image, from the project as it is this instant."""
 
+from collections.abc import Collection, Iterator
 from threading import Lock
 
 import numpy as np
@@ -9,7 +10,7 @@ from tagloom.core.caches import RevisionCache
 from tagloom.engine import fused
 from tagloom.engine.arrays import Floats
 from tagloom.galleries.models import Image
-from tagloom.projects.models import Revision
+from tagloom.projects.models import Project, Revision
 from tagloom.projects.vocabulary import Vocabulary
 from tagloom.suggestions import fused_training
 from tagloom.suggestions.features import read_picture_features
@@ -40,6 +41,15 @@ def prior_for(image: Image, vocabulary: Vocabulary, *, settled: bool = False) ->
 
     key = image.pk, tags, vector.any(), revision.vocabulary, revision.training, revision.order
     return _priors.get(key, 0 if settled else revision.results, compute)
+
+
+def priors_of(
+    project: Project, image_ids: Collection[int], vocabulary: Vocabulary
+) -> Iterator[tuple[Image, fused.Prior]]:
+    images = list(project.images.filter(pk__in=image_ids).order_by("gallery_id", "position"))
+    _vectors_of([image.picture_id for image in images], fused_training.current(project))
+    for image in images:
+        yield image, prior_for(image, vocabulary)
 
 
 def _vectors_of(picture_ids: list[int], trained: Fused) -> Floats:
@@ -76,6 +86,6 @@ def _nearby(image: Image, vocabulary: Vocabulary) -> fused.Nearby:
     )
     offsets = positions - image.position
     images = np.concatenate([block.images for block in blocks])
-    finished = images["position"][images["finished"] > 0] - image.position
+    finished = images["position"][images["newest_tag_id"] > 0] - image.position
     others = offsets != 0
     return fused.Nearby(offsets[others], columns[others], answers[others], finished[finished != 0])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from django.db import transaction
 
 from tagloom.annotations.arrays import labelled
 from tagloom.engine import fused
@@ -78,19 +79,31 @@ def train(project: Project, progress: Progress) -> None:
     revision, vectors = Revision.read(project.pk), _count_vectors(project)
 
     def fit() -> Fused:
+        corpus = corpus_of(Dataset.read(project))
         model = fused.fit(
-            corpus_of(Dataset.read(project)),
+            corpus,
             seed=0,
             threshold=project.rbm_threshold,
             progress=lambda share: progress.report("Training the fused model", share),
         )
+        if recall := model.held_out_recall:
+            with transaction.atomic():
+                project.model_scores.create(images=corpus.labels.images, recall=recall)
         return Fused(revision.results, project.extractor, project.feature_length, vectors, model)
 
     inputs = [
         revision.results,
         revision.vocabulary,
+        revision.order,
         project.rbm_threshold,
         project.extractor,
         vectors,
     ]
     registry.renew(project.pk, METHOD, inputs, fit)
+
+
+def train_if_missing(project: Project, progress: Progress) -> None:
+    trained = registry.current(Revision.read(project.pk), METHOD, Fused)
+    if trained is None or trained.extractor != project.extractor:
+        train(project, progress)
+    project.revision = Revision.read(project.pk)

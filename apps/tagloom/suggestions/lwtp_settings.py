@@ -5,7 +5,7 @@ from django.db import transaction
 
 from tagloom.jobs.services import enqueue
 from tagloom.projects import policy
-from tagloom.projects.models import Project, Role
+from tagloom.projects.models import LogEntry, Project, Role
 from tagloom.suggestions.models import LwtpSettings
 from tagloom.suggestions.training import preannotate
 from tagloom.users.models import User
@@ -46,5 +46,6 @@ def change_lwtp_settings(project: Project, user: User, **changes: Any) -> LwtpSe
         raise ValidationError("A reference server needs the token of one of its reviewers.")
     settings.full_clean(exclude=["chosen_by"])
     settings.save()
+    LogEntry.add(project.pk, user, "Changed LWTP's steps")
     enqueue(preannotate, project.pk)
     return settings

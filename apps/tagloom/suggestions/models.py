@@ -1,8 +1,9 @@
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
+from django.utils import timezone
 
-from tagloom.galleries.models import Picture
-from tagloom.projects.models import Project
+from tagloom.galleries.models import Image, Picture
+from tagloom.projects.models import Project, Tag
 from tagloom.users.models import User
 
 
@@ -30,7 +31,7 @@ class TrainedModel(models.Model):
     file_name = models.CharField(max_length=200)
     digest = models.CharField(max_length=64)  # SHA-256, so that damage is noticed
     inputs = models.TextField()  # equal whenever training again would give the same model
-    created_at = models.DateTimeField(auto_now_add=True)
+    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         indexes = [models.Index(fields=["project", "method"])]
@@ -88,3 +89,27 @@ class LwtpSettings(models.Model):
     @classmethod
     def of(cls, project: Project) -> "LwtpSettings":
         return cls.objects.filter(project=project).first() or cls(project=project)
+
+
+class Prediction(models.Model):
+    """A guess by a model outside Tagloom."""
+
+    image = models.ForeignKey(Image, models.CASCADE, related_name="predictions")
+    tag = models.ForeignKey(Tag, models.CASCADE, related_name="+")
+    probability = models.FloatField()
+    model = models.CharField(max_length=100)
+
+    def __str__(self) -> str:
+        return f"prediction {self.pk}"
+
+
+class ModelScore(models.Model):
+    """How good the fused model was after one training."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="model_scores")
+    images = models.PositiveIntegerField()  # that it was trained on
+    recall = models.FloatField()  # the share of held-out tags among its first five suggestions
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.recall:.0%}"

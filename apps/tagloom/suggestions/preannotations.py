@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagloom.annotations.drafts import TagValues
-from tagloom.engine.arrays import Floats, Ints, top
+from tagloom.engine import fused
+from tagloom.engine.arrays import Ints, top
 from tagloom.engine.preannotations import Preannotations
 from tagloom.galleries.models import Image
 from tagloom.projects.models import PreannotationMethod
-from tagloom.projects.vocabulary import vocabulary_at
+from tagloom.projects.tag_rules import TagValues
+from tagloom.projects.vocabulary import Vocabulary, vocabulary_at
 from tagloom.suggestions import registry
 from tagloom.suggestions.fused_live import prior_for
 
@@ -38,24 +39,44 @@ def stored_row(image: Image, method: str) -> tuple[GuessTable, int] | None:
     return (model, row) if image.pk in model.image_ids[row : row + 1] else None
 
 
+def best_guesses(prior: fused.Prior, vocabulary: Vocabulary, count: int) -> list[Guess]:
+    scores = prior.scores(prior.probabilities) * vocabulary.in_use
+    chosen = [column for column in top(scores, count).tolist() if scores[column] > 0]
+    return [
+        Guess(
+            vocabulary.names[at],
+            round(float(prior.probabilities[at]), 5),
+            round(float(scores[at]), 5),
+        )
+        for at in chosen
+    ]
+
+
 def guesses(image: Image, own: TagValues, count: int, method: str | None = None) -> list[Guess]:
     """The best `count`, without the tags that this person has refused."""
     method = method or image.project.preannotation_method
     vocabulary = vocabulary_at(image.project.revision)
-    columns: tuple[Ints, Floats, Floats]
-    if method == PreannotationMethod.FUSED and vocabulary:
-        prior = prior_for(image, vocabulary)
-        scores = prior.scores(prior.probabilities)
-        chosen = top(scores, count + len(own))
-        columns = vocabulary.id_array[chosen], prior.probabilities[chosen], scores[chosen]
-    elif method != PreannotationMethod.FUSED and (stored := stored_row(image, method)):
+    if not vocabulary:
+        return []
+    if method == PreannotationMethod.FUSED:
+        found = best_guesses(prior_for(image, vocabulary), vocabulary, count + len(own))
+    else:
+        by_name: dict[str, Guess] = {}
+        for stored_id, probability, score in _stored(image, method):
+            name = vocabulary.names_by_id.get(vocabulary.rules.standing_for(stored_id) or 0)
+            if name and probability > 0:
+                by_name.setdefault(name, Guess(name, round(probability, 5), round(score, 5)))
+        found = list(by_name.values())
+    return [guess for guess in found if own.get(vocabulary.id_of(guess.tag), True)][:count]
+
+
+def _stored(image: Image, method: str) -> list[tuple[int, float, float]]:
+    if method == PreannotationMethod.UPLOADED:
+        rows = image.predictions.order_by("-probability").values_list("tag", "probability")
+        return [(tag_id, probability, probability) for tag_id, probability in rows]
+    if stored := stored_row(image, method):
         model, row = stored
         table = model.table
         columns = model.tag_ids[table.tags[row]], table.probabilities[row], table.scores[row]
-    else:
-        return []
-    return [
-        Guess(vocabulary.names_by_id[tag_id], round(probability, 5), round(score, 5))
-        for tag_id, probability, score in zip(*(each.tolist() for each in columns), strict=True)
-        if probability > 0 and own.get(tag_id, True)
-    ][:count]
+        return list(zip(*(each.tolist() for each in columns), strict=True))
+    return []

@@ -10,8 +10,11 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
+from django.dispatch import Signal
 
 from tagloom.core.caches import RevisionCache
+from tagloom.core.signals import send_on_commit
+from tagloom.core.storage import project_folder
 from tagloom.engine import files
 from tagloom.projects.models import Revision
 from tagloom.suggestions.models import TrainedModel
@@ -20,6 +23,9 @@ logger = logging.getLogger(__name__)
 
 Model = TypeVar("Model")
 Loaded = tuple[TrainedModel, Any] | tuple[None, None]
+
+# With `project_id` and `method`.
+model_trained = Signal()
 
 KEEP = 2  # the one before the newest stands in if that is damaged
 
@@ -37,7 +43,7 @@ def renew(
 
 def publish(project_id: int, method: str, model: object, inputs: str = "") -> None:
     content = files.dumps(model)
-    name = f"models/{project_id}/{method}-{uuid4().hex}.safetensors"
+    name = f"{project_folder(project_id)}/models/{method}-{uuid4().hex}.safetensors"
     default_storage.save(name, ContentFile(content))
     with transaction.atomic():
         Revision.lock(project_id).advance("training")
@@ -48,9 +54,11 @@ def publish(project_id: int, method: str, model: object, inputs: str = "") -> No
             digest=hashlib.sha256(content).hexdigest(),
             inputs=inputs,
         )
+        send_on_commit(model_trained, project_id=project_id, method=method)
     for old in _newest_first(project_id, method)[KEEP:]:
+        with transaction.atomic():
+            old.delete()
         default_storage.delete(old.file_name)
-        old.delete()
 
 
 def current(revision: Revision, method: str, kind: type[Model]) -> Model | None:

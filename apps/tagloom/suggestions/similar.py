@@ -5,13 +5,14 @@ from typing import TypedDict
 
 from django.core.exceptions import ValidationError
 
+from tagloom.annotations.arrays import labelled
 from tagloom.annotations.results import names_with, results_of
 from tagloom.core.caches import RevisionCache
 from tagloom.engine.arrays import Floats, Ints
 from tagloom.engine.fused.index import Index
 from tagloom.engine.tagprop.spaces import about, centre_of
 from tagloom.projects.models import Project, Revision
-from tagloom.projects.vocabulary import vocabulary_at
+from tagloom.projects.vocabulary import current_vocabulary
 from tagloom.suggestions.features import described, read_features
 from tagloom.suggestions.fused_training import as_one_space
 
@@ -38,7 +39,7 @@ _shelves = RevisionCache[_Shelf](size=4)
 def similar_images(
     project: Project, extractor_key: str, vectors: Floats, count: int
 ) -> list[list[Similar]]:
-    finished = project.images.filter(finished=True)
+    finished = labelled(project.images.filter(finished=True))
     available = described(finished, extractor_key).count()
     if not available:
         raise ValidationError(
@@ -52,13 +53,15 @@ def similar_images(
         centre = centre_of(stored)
         return _Shelf(image_ids, centre, Index.of(about(stored, centre)))
 
-    shelf = _shelves.get((project.pk, extractor_key), available, shelve)
+    shelf = _shelves.get(
+        (project.pk, extractor_key, Revision.read(project.pk).order), available, shelve
+    )
     if vectors.shape[1] != len(shelf.centre):
         raise ValidationError(f"Vectors of {extractor_key} have {len(shelf.centre)} values.")
     found = shelf.index.search(about(as_one_space(extractor_key, vectors), shelf.centre), count)
     ids = shelf.image_ids[found.index].tolist()
     results = results_of({image_id for row in ids for image_id in row})
-    vocabulary = vocabulary_at(Revision.read(project.pk))
+    vocabulary = current_vocabulary(project.pk)
     return [
         [
             Similar(

@@ -86,7 +86,8 @@ def _pool(project: Project, turn: int) -> Pool | None:
         vectors = as_one_space(project.extractor, vectors)
         return Pool(image_ids, vectors, centre_of(vectors))
 
-    return _pools.get((project.pk, project.extractor, start), min(count, start + POOL), read)
+    key = project.pk, project.extractor, project.revision.order, start
+    return _pools.get(key, min(count, start + POOL), read)
 
 
 def _examples(project: Project, tag_id: int) -> list[tuple[list[int], float]]:

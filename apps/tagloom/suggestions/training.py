@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 
 from tagloom.galleries.models import Image
-from tagloom.jobs.kinds import JobError, Progress, job
+from tagloom.jobs.kinds import JobError, Lane, Progress, job
 from tagloom.jobs.services import enqueue
 from tagloom.projects.models import PreannotationMethod, Project
+from tagloom.quality.weighing import weigh
 from tagloom.suggestions import cooccurrence, fused_training, names
 from tagloom.suggestions.extractors import extractor_for
 from tagloom.suggestions.features import compute_missing
@@ -15,21 +16,21 @@ from tagloom.suggestions.features import compute_missing
 STORED_METHODS = (PreannotationMethod.TAGPROP, PreannotationMethod.LWTP)
 
 
-@job("Retrain suggestions", bulk=False)
+@job("Retrain suggestions")
 def retrain(project: Project, progress: Progress) -> None:
     if fused_training.is_chosen(project):
         fused_training.train(project, progress)
     cooccurrence.train(project, progress)
 
 
-@job("Read new tags", bulk=False)
+@job("Read new tags")
 def embed_tags(project: Project, progress: Progress) -> None:
     names.embed_missing(project, extractor_for(project, progress), progress)
     if fused_training.lacks_features(project):
         enqueue(retrain, project.pk)
 
 
-@job("Pre-annotate images", bulk=True)
+@job("Pre-annotate images", Lane.BULK)
 def preannotate(project: Project, progress: Progress) -> None:
     _describe_images(project, project.images.all(), progress)
     if fused_training.lacks_features(project):
@@ -37,12 +38,13 @@ def preannotate(project: Project, progress: Progress) -> None:
     _store_tables(project, {project.preannotation_method}.intersection(STORED_METHODS), progress)
 
 
-@job("Train everything", bulk=True)
+@job("Train everything", Lane.BULK)
 def train(project: Project, progress: Progress) -> None:
     def train_suggestions() -> None:
         fused_training.train(project, progress)
         cooccurrence.train(project, progress)
 
+    weigh.work(project, progress)
     try:
         describe(project, project.images.all(), progress)
     except JobError:

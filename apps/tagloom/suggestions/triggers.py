@@ -1,41 +1,32 @@
 """When to train: after a tag reaches the threshold, or after enough new answers."""
 
 from collections.abc import Collection
-from datetime import timedelta
 from typing import Any
 
 from django.db.models import Count
 from django.dispatch import receiver
-from django.utils import timezone
 
 from tagloom.annotations.models import ResultingTag
 from tagloom.annotations.signals import results_changed
 from tagloom.galleries.signals import images_added
 from tagloom.jobs.kinds import Kind, job_ended
 from tagloom.jobs.models import Job, State
-from tagloom.jobs.services import enqueue, latest
-from tagloom.projects.models import Revision
+from tagloom.jobs.services import enqueue, enqueue_rested, latest, rest_after
+from tagloom.projects.models import Project, Revision, WorkOrder
 from tagloom.projects.signals import project_changed, vocabulary_changed
 from tagloom.suggestions import cooccurrence, fused_training
+from tagloom.suggestions.ranking import rank_images
 from tagloom.suggestions.training import STORED_METHODS, embed_tags, preannotate, retrain
 
 # Enough is a share of what the model has seen, so that the cost of each answer stays constant.
 ENOUGH_SHARE = 0.1
 ENOUGH_AT_LEAST = 5
 
-# A job rests this many times as long as it ran, which keeps it to a small part of one core.
-REST = 7
-MAX_REST = timedelta(minutes=30)
-REST_AFTER_FAILURE = timedelta(minutes=1)
-
 
 @receiver(results_changed)
 def retrain_after_answers(project_id: int, tag_ids: Collection[int], **_: Any) -> None:
     if _is_due(project_id, tag_ids):
-        last = latest(retrain, project_id)
-        # A running job is checked again when it ends, so one at a time is always enough.
-        if last is None or not last.is_active:
-            enqueue(retrain, project_id, _rest_after(last))
+        enqueue_rested(retrain, project_id)  # a running one is checked again when it ends
 
 
 @receiver(job_ended)
@@ -44,9 +35,11 @@ def follow_retraining(job: Job, **_: Any) -> None:
         return
     if job.project.preannotation_method in STORED_METHODS:
         _queue_unless_failing(preannotate, job.project_id)
+    if job.project.work_order == WorkOrder.INFORMATIVE:
+        enqueue_rested(rank_images, job.project_id)
     job.project.refresh_from_db()
     if fused_training.lacks_features(job.project):  # they arrived while it ran
-        enqueue(retrain, job.project_id, _rest_after(job))
+        enqueue(retrain, job.project_id, rest_after(job))
     retrain_after_answers(job.project_id, list(job.project.tags.values_list("pk", flat=True)))
 
 
@@ -64,6 +57,10 @@ def embed_new_tags(project_id: int, **_: Any) -> None:
 def follow_settings(project_id: int, **_: Any) -> None:
     for kind in (embed_tags, retrain, preannotate):
         enqueue(kind, project_id)
+    project = Project.with_deleted.get(pk=project_id)
+    promoted = project.images.filter(finished=False, rank__lt=0)
+    if promoted.exists() != (project.work_order == WorkOrder.INFORMATIVE):
+        enqueue(rank_images, project_id)
 
 
 def _is_due(project_id: int, tag_ids: Collection[int]) -> bool:
@@ -83,13 +80,4 @@ def _queue_unless_failing(kind: Kind, project_id: int) -> None:
     """More answers will not mend a failed download. The manager retries that."""
     last = latest(kind, project_id)
     if last is None or last.state != State.FAILED:
-        enqueue(kind, project_id, _rest_after(last))
-
-
-def _rest_after(job: Job | None) -> timedelta:
-    if not (job and job.started_at and job.ended_at):
-        return timedelta()
-    rest = min(REST * (job.ended_at - job.started_at), MAX_REST)
-    if job.state == State.FAILED:
-        rest = max(rest, REST_AFTER_FAILURE)
-    return max(job.ended_at + rest - timezone.now(), timedelta())
+        enqueue(kind, project_id, rest_after(last))

@@ -15,14 +15,21 @@ def _tokens(digest: str) -> QuerySet[ApiToken]:
     return ApiToken.objects.filter(digest=digest).select_related("user")
 
 
+def user_of_token(secret: str) -> User | None:
+    for token in _tokens(digest_of(secret)):
+        if token.user.is_active and not token.has_expired:
+            token.user.token = token
+            return token.user
+    return None
+
+
 class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
-    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        for token in _tokens(digest_of(key)):
-            if token.user.is_active:
-                return token.user, token
-        raise AuthenticationFailed("This token is unknown or has been revoked.")
+    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken | None]:
+        if user := user_of_token(key):
+            return user, user.token
+        raise AuthenticationFailed("This token is unknown, has expired or has been revoked.")
 
 
 def signed_in(request: HttpRequest | Request) -> User:

@@ -1,8 +1,29 @@
+from datetime import timedelta
+from typing import Any
+
 from django import forms
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordResetForm, UserCreationForm
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from tagloom.users.models import User
+from tagloom.users import rates
+from tagloom.users.models import ApiToken, User
+
+
+class SignInForm(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        assert self.request
+        name = self.cleaned_data.get("username", "").casefold()
+        limits = [
+            (rates.WRONG_PASSWORDS_FROM_AN_ADDRESS, rates.address_of(self.request)),
+            (rates.WRONG_PASSWORDS_FOR_A_NAME, name),
+        ]
+        for rate, who in limits:
+            rate.spend(who)
+        cleaned = super().clean()
+        for rate, who in limits:
+            rate.refund(who)
+        return cleaned
 
 
 class SignUpForm(UserCreationForm):  # type: ignore[type-arg]
@@ -11,7 +32,7 @@ class SignUpForm(UserCreationForm):  # type: ignore[type-arg]
         fields = ("username",)
         help_texts = {"username": ""}
 
-    def __init__(self, data: object = None) -> None:
+    def __init__(self, data: Any = None) -> None:
         super().__init__(data, label_suffix="")
         self.fields["password1"].help_text = _("At least 8 characters, and not a common password.")
         self.fields["password2"].help_text = ""
@@ -21,5 +42,43 @@ class SignUpForm(UserCreationForm):  # type: ignore[type-arg]
         return self.cleaned_data["username"], self.cleaned_data["password1"]
 
 
-class TokenForm(forms.Form):
-    name = forms.CharField(max_length=100, label=_("What is it for?"))
+class ResetForm(PasswordResetForm):
+    def clean_email(self) -> str:
+        email: str = self.cleaned_data["email"]
+        rates.RESET_MAILS.spend(email.casefold())
+        return email
+
+
+class EmailForm(forms.ModelForm):  # type: ignore[type-arg]
+    password = forms.CharField(label=_("Your password"), widget=forms.PasswordInput, strip=False)
+
+    class Meta:
+        model = User
+        fields = ("email",)
+
+    def clean_password(self) -> None:
+        """Whoever sets the address can reset the password."""
+        rates.WRONG_PASSWORDS_FOR_A_NAME.spend(self.instance.username.casefold())
+        if not self.instance.check_password(self.cleaned_data["password"]):
+            raise forms.ValidationError(_("That is not your password."))
+
+
+class TokenForm(forms.ModelForm):  # type: ignore[type-arg]
+    days = forms.IntegerField(
+        label=_("Days that it works"),
+        help_text=_("Empty for no end."),
+        required=False,
+        min_value=1,
+        max_value=3650,
+    )
+
+    class Meta:
+        model = ApiToken
+        fields = ("name", "scope", "project")
+        labels = {"name": _("What is it for?"), "project": _("Only in the project with this slug")}
+
+    @property
+    def token_fields(self) -> dict[str, Any]:
+        fields = dict(self.cleaned_data)
+        days = fields.pop("days")
+        return fields | {"expires_at": days and timezone.now() + timedelta(days=days)}

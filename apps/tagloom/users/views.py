@@ -1,4 +1,9 @@
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
 from django.contrib.auth import login
+from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -7,7 +12,48 @@ from django.views.decorators.http import require_POST
 
 from tagloom.users import services
 from tagloom.users.authentication import signed_in
-from tagloom.users.forms import SignUpForm, TokenForm
+from tagloom.users.forms import EmailForm, ResetForm, SignInForm, SignUpForm, TokenForm
+from tagloom.users.models import User
+
+BACKEND = "django.contrib.auth.backends.ModelBackend"
+
+
+def sign_in(request: HttpRequest, user: User) -> None:
+    login(request, user, BACKEND)
+
+
+class SignIn(auth.LoginView):
+    form_class = SignInForm
+    template_name = "users/sign_in.html"
+
+    def get_context_data(self, **more: Any) -> dict[str, Any]:
+        return super().get_context_data(provider=settings.OIDC_NAME, **more)
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        response = super().form_invalid(form)
+        if form.has_error("__all__", "rate"):
+            response.status_code = 429
+        return response
+
+
+class Forgot(auth.PasswordResetView):
+    form_class = ResetForm
+    template_name = "users/forgot.html"
+
+    def get_context_data(self, **more: Any) -> dict[str, Any]:
+        return super().get_context_data(can_mail=settings.CAN_MAIL, **more)
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        if settings.CAN_MAIL:
+            # The operator's address, since the request's own is the sender's to choose.
+            site = urlsplit(settings.PUBLIC_URL)
+            form.save(
+                domain_override=site.netloc,
+                use_https=site.scheme == "https",
+                subject_template_name="users/reset_subject.txt",
+                email_template_name="users/reset_mail.txt",
+            )
+        return self.render_to_response(self.get_context_data(sent=True))
 
 
 @never_cache
@@ -16,7 +62,7 @@ def setup(request: HttpRequest, secret: str) -> HttpResponse:
         return render(request, "users/setup_used.html", status=404)
     form = SignUpForm(request.POST or None)
     if form.is_valid():
-        login(request, services.complete_setup(secret, *form.credentials))
+        sign_in(request, services.complete_setup(secret, *form.credentials))
         return redirect("home")
     return render(request, "users/setup.html", {"form": form})
 
@@ -26,10 +72,24 @@ def setup(request: HttpRequest, secret: str) -> HttpResponse:
 def account(request: HttpRequest) -> HttpResponse:
     user, form, secret = signed_in(request), TokenForm(request.POST or None, label_suffix=""), None
     if form.is_valid():
-        secret = services.create_token(user, form.cleaned_data["name"])
+        secret = services.create_token(user, **form.token_fields).secret
         form = TokenForm(label_suffix="")
-    context = {"form": form, "secret": secret, "tokens": user.tokens.order_by("-pk")}
+    context = {
+        "form": form,
+        "secret": secret,
+        "tokens": user.tokens.order_by("-pk"),
+        "can_mail": settings.CAN_MAIL,
+    }
     return render(request, "users/account.html", context)
+
+
+@login_required
+def change_email(request: HttpRequest) -> HttpResponse:
+    form = EmailForm(request.POST or None, instance=signed_in(request), label_suffix="")
+    if not form.is_valid():
+        return render(request, "users/email.html", {"form": form})
+    form.save()
+    return redirect("account")
 
 
 @require_POST

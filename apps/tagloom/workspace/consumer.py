@@ -1,7 +1,7 @@
 """The workspace's WebSocket: who is on it, and the order of what goes over it."""
 
 import asyncio
-import time
+import logging
 from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
@@ -10,52 +10,49 @@ import orjson
 from channels.consumer import get_handler_name
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
-from django.contrib import auth
-from django.contrib.sessions.backends.db import SessionStore
-from django.http import Http404, HttpRequest
+from django.db import DatabaseError, InterfaceError
+from django.http import Http404
 
-from tagloom.users.models import User
+from tagloom.workspace.credentials import NO_ACCESS, SIGNED_OUT, Credential
 from tagloom.workspace.desk import Desk
 from tagloom.workspace.screens import Json
 from tagloom.workspace.threads import in_thread
 from tagloom.workspace.watcher import News, Watcher
 
-# Close codes. The page keeps its unsent answers after either.
-SIGNED_OUT = 4401
-NO_ACCESS = 4403
+logger = logging.getLogger(__name__)
 
-SIGN_IN_CHECK_S = 2
+TRY_AGAIN_LATER = 1013
 
-# Refreshes go one at a time, so that a new model for a large crowd does not hold up answers.
+# Refreshes are made one at a time, so that a new model for a large crowd does not hold up answers.
 _refreshing = asyncio.Lock()
-
-
-class ClosingError(Exception):
-    def __init__(self, code: int) -> None:
-        self.code = code
 
 
 class WorkspaceConsumer(AsyncWebsocketConsumer):
     desk: Desk
+    credential: Credential
 
     def __init__(self) -> None:
         super().__init__()
         self.turn = asyncio.Lock()  # so that a refresh never overtakes a newer reply
         self.outdated: set[Callable[[], Json]] = set()
         self.pushing: asyncio.Task[None] | None = None
-        self.sign_in_checked_at = time.monotonic()
+        self.closing: asyncio.Task[None] | None = None
 
     async def connect(self) -> None:
-        if not self._is_from_our_page():
+        headers = {name.decode(): value.decode("latin-1") for name, value in self.scope["headers"]}
+        if "authorization" not in headers and not _is_from_our_page(headers):
             await self.close()
             return
         # Accepted first, because a browser is not told why a handshake was refused.
         await self.accept()
-        try:
-            self.desk = await in_thread(self._open_desk)
-        except ClosingError as error:
-            await self.close(error.code)
+        credential = await in_thread(
+            Credential.of, headers.get("authorization", ""), self.scope["cookies"]
+        )
+        if credential is None:
+            self.end(SIGNED_OUT)
             return
+        slug = self.scope["url_route"]["kwargs"]["slug"]
+        self.credential, self.desk = credential, await in_thread(Desk, credential.user, slug)
         await Watcher.subscribe(self.desk.project_id, self)
         await self._respond(self.desk.vocabulary)
 
@@ -65,16 +62,20 @@ class WorkspaceConsumer(AsyncWebsocketConsumer):
         finally:  # also after a fault, when `disconnect` is not called
             if hasattr(self, "desk"):
                 Watcher.unsubscribe(self.desk.project_id, self)
-            if self.pushing:
-                self.pushing.cancel()
+            for task in filter(None, (self.pushing, self.closing)):
+                task.cancel()
 
     async def dispatch(self, message: dict[str, Any]) -> None:
         # Channels would first tidy connections on its one shared thread. `in_thread` does that.
-        await getattr(self, get_handler_name(message))(message)
+        await self._guarded(getattr(self, get_handler_name(message))(message))
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        if hasattr(self, "desk"):
+        if not self.closing:
             await self._respond(lambda: self.desk.reply(text_data or bytes_data or ""))
+
+    def end(self, code: int) -> None:
+        """Nothing more is taken, so that what the page sends again keeps its order."""
+        self.closing = self.closing or asyncio.create_task(self.close(code))
 
     def hear(self, news: News) -> None:
         if news.vocabulary:
@@ -82,51 +83,38 @@ class WorkspaceConsumer(AsyncWebsocketConsumer):
         if self.desk.image and news.concerns(self.desk.image):
             self.outdated.add(self.desk.refresh)
         if self.outdated and (self.pushing is None or self.pushing.done()):
-            self.pushing = asyncio.create_task(self._push())
+            self.pushing = asyncio.create_task(self._guarded(self._push()))
 
     async def _push(self) -> None:
-        while self.outdated:
-            async with _refreshing:
-                await self._respond(self.outdated.pop())
+        while self.outdated and not self.closing:
+            async with _refreshing:  # wait for the turn without holding up this socket's answers
+                message = await self._compose(self.outdated.pop())
+            await self._send(message)
 
     async def _respond(self, compose: Callable[[], Json]) -> None:
+        await self._send(await self._compose(compose))
+
+    async def _compose(self, compose: Callable[[], Json]) -> Json:
         async with self.turn:
-            try:
-                message = await in_thread(self._if_allowed, compose)
-            except ClosingError as error:
-                await self.close(error.code)
-            else:
-                await self.send(orjson.dumps(message).decode())
+            return await in_thread(compose)
 
-    # What follows runs in a thread.
+    async def _send(self, message: Json) -> None:
+        if not self.closing:
+            await self.send(orjson.dumps(message).decode())
 
-    def _if_allowed(self, compose: Callable[[], Json]) -> Json:
-        if time.monotonic() - self.sign_in_checked_at > SIGN_IN_CHECK_S:
-            self.desk.user, self.sign_in_checked_at = self._signed_in_user(), time.monotonic()
+    async def _guarded(self, work: Any) -> None:
         try:
-            return compose()
-        except Http404 as error:
-            raise ClosingError(NO_ACCESS) from error
+            await work
+        except Http404:
+            self.end(NO_ACCESS)
+        except (DatabaseError, InterfaceError) as error:
+            logger.warning("A socket is closed, since the database fails: %s", error)
+            self.end(TRY_AGAIN_LATER)
 
-    def _open_desk(self) -> Desk:
-        try:
-            return Desk(self._signed_in_user(), self.scope["url_route"]["kwargs"]["slug"])
-        except Http404 as error:
-            raise ClosingError(NO_ACCESS) from error
 
-    def _signed_in_user(self) -> User:
-        """Read afresh each time, so that signing out or a new password also ends this socket."""
-        request = HttpRequest()
-        request.session = SessionStore(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))
-        user = auth.get_user(request)
-        if not isinstance(user, User):
-            raise ClosingError(SIGNED_OUT)
-        return user
-
-    def _is_from_our_page(self) -> bool:
-        """Browsers send our cookie from any site's script, but say truly which site that is."""
-        headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
-        origin = headers.get(b"origin", "")
-        return bool(origin) and (
-            origin == settings.PUBLIC_URL or urlsplit(origin).netloc == headers.get(b"host")
-        )
+def _is_from_our_page(headers: dict[str, str]) -> bool:
+    """Browsers send our cookie from any site's script, but say truly which site that is."""
+    origin = headers.get("origin", "")
+    return bool(origin) and (
+        origin == settings.PUBLIC_ORIGIN or urlsplit(origin).netloc == headers.get("host")
+    )

@@ -13,11 +13,11 @@ from rest_framework import serializers
 
 from tagloom.core.errors import explain
 from tagloom.core.validation import validated
+from tagloom.dispatch.admission import Detour
 from tagloom.galleries.access import fetch_image
 from tagloom.galleries.models import Image
 from tagloom.projects import policy
 from tagloom.projects.models import Project, Role
-from tagloom.projects.vocabulary import vocabulary_at
 from tagloom.users.models import User
 from tagloom.workspace import screens
 from tagloom.workspace.screens import Json
@@ -26,6 +26,7 @@ Handler = Callable[["Desk", Json], Json]
 
 
 class Message(serializers.Serializer[Any]):
+    type = serializers.CharField()
     id = serializers.UUIDField()
 
 
@@ -42,6 +43,12 @@ def handles(kind: str, shape: type[Message] = Message) -> Callable[[Handler], Ha
         return handler
 
     return register
+
+
+def told(detour: Detour) -> Json:
+    """Why there is no work, and where in the project the page is to go instead, if anywhere."""
+    goto = detour.page and ("" if detour.page == "workspace" else f"{detour.page}/")
+    return {"notice": str(detour), "goto": goto}
 
 
 class Desk:
@@ -81,18 +88,23 @@ class Desk:
         )
 
     def vocabulary(self) -> Json:
-        tags = vocabulary_at(self.project().revision)
-        rows = zip(tags.names, tags.descriptions, tags.aliases, strict=True)
-        return {"type": "vocabulary", "tags": list(rows)}
+        return {"type": "vocabulary"} | screens.vocabulary(self.project().revision)
 
     def refresh(self) -> Json:
-        return {"type": "refresh"} | self.show(self.image.pk if self.image else None)
+        try:
+            return {"type": "refresh"} | self.show(self.image.pk if self.image else None)
+        except Http404:  # the image has been deleted, if not the whole project
+            self.project()
+            return {"type": "refresh", "screen": None}
+
+    def access(self, needed: Role = Role.ANNOTATOR) -> tuple[Project, Role]:
+        return policy.fetch_project(self.user, self.slug, needed)
 
     def project(self) -> Project:
-        return policy.fetch_project(self.user, self.slug)[0]
+        return self.access()[0]
 
-    def fetch(self, image_id: int) -> tuple[Image, Role]:
-        image, role = fetch_image(self.user, image_id)
+    def fetch(self, image_id: int, needed: Role = Role.ANNOTATOR) -> tuple[Image, Role]:
+        image, role = fetch_image(self.user, image_id, needed)
         if image.project_id != self.project_id:
             raise Http404("That image belongs to another project.")
         return image, role

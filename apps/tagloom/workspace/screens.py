@@ -1,17 +1,23 @@
 """Everything that the workspace shows for an image, as JSON."""
 
+from collections import defaultdict
 from typing import Any
 
-from tagloom.annotations.drafts import TagValues, current_answers
+from django.db.models import QuerySet
+
+from tagloom.annotations.drafts import current_answers
 from tagloom.annotations.models import Submission
 from tagloom.annotations.results import names_with
-from tagloom.dispatch.visibility import visible_tags
-from tagloom.galleries.models import Image
+from tagloom.core.caches import RevisionCache
+from tagloom.core.sql import prepared
+from tagloom.dispatch.offers import Offer
+from tagloom.dispatch.visibility import views_of
+from tagloom.galleries.models import Duty, Image
 from tagloom.projects import policy
 from tagloom.projects.models import Revision, Role
-from tagloom.projects.vocabulary import Vocabulary, vocabulary_at
-from tagloom.suggestions.preannotations import guesses
-from tagloom.suggestions.services import likely_tags, suggest
+from tagloom.projects.tag_rules import TagValues
+from tagloom.projects.vocabulary import current_vocabulary, vocabulary_at
+from tagloom.quality.practice import practice_images
 from tagloom.users.models import User
 
 # Twice what the page shows, so that it can replace an answered one without waiting.
@@ -24,8 +30,8 @@ MAX_PREANNOTATIONS = 10
 Json = dict[str, Any]
 
 
-def suggestions(image: Image, answers: TagValues, *, settled: bool = False) -> list[Json]:
-    return [each._asdict() for each in suggest(image, answers, SUGGESTIONS, settled=settled)]
+def suggestions(offer: Offer, answers: TagValues, *, settled: bool = False) -> list[Json]:
+    return [each._asdict() for each in offer.suggestions(answers, SUGGESTIONS, settled=settled)]
 
 
 def tile(image: Image) -> Json:
@@ -37,38 +43,84 @@ def tile(image: Image) -> Json:
     }
 
 
-def screen(user: User, role: Role, image: Image) -> Json:
-    answers = current_answers(image.pk, user)
-    reach = (image.position - NEIGHBOURS_EACH_SIDE, image.position + NEIGHBOURS_EACH_SIDE)
-    strip = Image.objects.filter(gallery=image.gallery_id, position__range=reach)
-    nearby = {each.pk: each for each in strip if each.pk != image.pk}
-    tags_of = visible_tags(user, role, nearby)
-    # Read last, so that it has the name of every tag above.
-    vocabulary = vocabulary_at(Revision.read(image.project_id))
+@prepared
+def _strip(gallery_id: int, first: int, last: int) -> QuerySet[Image]:
+    return Image.objects.filter(gallery=gallery_id, position__gte=first, position__lte=last)
 
-    own = Submission.objects.filter(user=user, image__project=image.project_id)
-    active_ms = own.filter(image=image).values_list("active_ms", flat=True).first()
-    likely = [each for each in guesses(image, answers, SUGGESTIONS) if each.probability >= LIKELY]
+
+@prepared
+def _active_ms(image_id: int, user_id: int) -> QuerySet[Submission, int]:
+    own = Submission.objects.filter(image=image_id, user=user_id, superseded=None)
+    return own.values_list("active_ms", flat=True)
+
+
+def screen(user: User, role: Role, image: Image) -> Json:
+    offer, project = Offer(image, user), image.project
+    answers = current_answers(image.pk, user, vocabulary_at(project.revision).rules)
+    reach = image.position - NEIGHBOURS_EACH_SIDE, image.position + NEIGHBOURS_EACH_SIDE
+    nearby = [each for each in _strip(image.gallery_id, *reach) if each.pk != image.pk]
+    nearby = [] if offer.is_blind else nearby
+    # While tagging, a reviewer is one more independent opinion.
+    views = views_of(user, role if project.overlap == 1 else Role.ANNOTATOR, nearby)
+    vocabulary = current_vocabulary(project.pk)
+    active_ms = _active_ms(image.pk, user.pk)
+    likely = [each for each in offer.guesses(answers, SUGGESTIONS) if each.probability >= LIKELY]
     return {
-        "image": tile(image),
-        "submitted": active_ms is not None,
-        "active_ms": active_ms or 0,
+        "image": tile(image) | {"shot_url": image.shot_url},
+        "submitted": bool(active_ms),
+        "active_ms": sum(active_ms),
+        "mode": _mode(offer),
         "answers": [
             {"tag": vocabulary.names_by_id[tag], "value": value} for tag, value in answers.items()
         ],
-        "suggestions": suggestions(image, answers),
-        "likely": likely_tags(image, SEARCH_RANKING),
+        "suggestions": suggestions(offer, answers),
+        "likely": offer.likely_tags(SEARCH_RANKING),
         "preannotations": [each._asdict() for each in likely[:MAX_PREANNOTATIONS]],
         "neighbours": [
-            _neighbour(each, image, tags_of[each.pk], vocabulary) for each in nearby.values()
+            tile(each)
+            | {
+                "offset": each.position - image.position,
+                "tags": names_with(True, views[each.pk].values, vocabulary),
+            }
+            for each in nearby
         ],
-        "may_create_tags": policy.may_create_tags(image.project, role),
-        "finished_by_me": own.count(),
+        "may_create_tags": policy.may_create_tags(project, role),
     }
 
 
-def _neighbour(image: Image, centre: Image, values: TagValues, vocabulary: Vocabulary) -> Json:
-    return tile(image) | {
-        "offset": image.position - centre.position,
-        "tags": names_with(True, values, vocabulary),
-    }
+def _mode(offer: Offer) -> str:
+    image = offer.image
+    if image.duty == Duty.GOLD and image.pk in practice_images(image.project):
+        return "practice"
+    return "blind" if offer.is_blind else ""
+
+
+_vocabularies = RevisionCache[Json](size=64)
+
+
+def vocabulary(revision: Revision) -> Json:
+    """Each of a group's choices is a member, and then the tags that imply it."""
+
+    def build(_: object) -> Json:
+        tags = vocabulary_at(revision)
+        names, below = tags.names_by_id, defaultdict(list)
+        for tag_id in tags.rules.parents if tags.rules.groups else ():
+            for ancestor in tags.rules.ancestors(tag_id):
+                below[ancestor].append(names[tag_id])
+        return {
+            "tags": [
+                (tags.names[at], tags.descriptions[at], tags.aliases[at])
+                for at in tags.columns_in_use()
+            ],
+            "groups": [
+                {
+                    "name": group.name,
+                    "exclusive": group.exclusive,
+                    "required": group.required,
+                    "choices": [[names[each], *below[each]] for each in sorted(group.tag_ids)],
+                }
+                for group in tags.rules.groups
+            ],
+        }
+
+    return _vocabularies.get(revision.pk, revision.vocabulary, build)

@@ -6,19 +6,25 @@ row needs no broker and no extra write, and cannot miss a notice.
 
 import asyncio
 import logging
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
 
-from django.db import DatabaseError
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError
 
 from tagloom.galleries.models import Image
 from tagloom.projects.models import Revision
+from tagloom.workspace import nudges
+from tagloom.workspace.credentials import Credential, lapsed
 from tagloom.workspace.screens import NEIGHBOURS_EACH_SIDE
 from tagloom.workspace.threads import in_thread
 
 logger = logging.getLogger(__name__)
 
-INTERVAL_S = 0.25
+INTERVAL_S, SHORTEST_INTERVAL_S = 0.25, 0.05
+ACCESS_INTERVAL_S = 1
 MANY = 1000  # changed images; beyond that, every workspace is refreshed
 
 
@@ -38,26 +44,35 @@ class News:
 
 
 class Listener(Protocol):
+    credential: Credential
+
     def hear(self, news: News) -> None: ...
+
+    def end(self, code: int) -> None: ...
 
 
 class Watcher:
     """Watches one project for as long as this process has a workspace open in it."""
 
     running: dict[int, "Watcher"] = {}
+    listening: asyncio.Task[None] | None = None
 
     def __init__(self, seen: Revision) -> None:
         self.seen = seen
         self.listeners: set[Listener] = set()
+        self.nudged = asyncio.Event()
+        self.access_checked_at = time.monotonic()
         self.task = asyncio.create_task(self._watch())
 
     @classmethod
     async def subscribe(cls, project_id: int, listener: Listener) -> None:
         """Subscribe before reading what to show, and no change can fall in between."""
-        revision = await in_thread(Revision.read, project_id)
         if project_id not in cls.running:
-            cls.running[project_id] = cls(revision)
+            revision = await in_thread(Revision.read, project_id)
+            cls.running[project_id] = cls.running.get(project_id) or cls(revision)
         cls.running[project_id].listeners.add(listener)
+        if settings.REDIS_URL and cls.listening is None:
+            cls.listening = asyncio.create_task(nudges.listen(cls._wake))
 
     @classmethod
     def unsubscribe(cls, project_id: int, listener: Listener) -> None:
@@ -66,17 +81,34 @@ class Watcher:
             if not watcher.listeners:
                 cls.running.pop(project_id).task.cancel()
 
+    @classmethod
+    def _wake(cls, project_id: int) -> None:
+        if watcher := cls.running.get(project_id):
+            watcher.nudged.set()
+
     async def _watch(self) -> None:
         while True:
-            await asyncio.sleep(INTERVAL_S)
+            await asyncio.sleep(SHORTEST_INTERVAL_S)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.nudged.wait(), INTERVAL_S - SHORTEST_INTERVAL_S)
+            self.nudged.clear()
             try:
+                await self._check_access()
                 news = await in_thread(self._look)
-            except DatabaseError:
-                logger.warning("Could not look for changes", exc_info=True)
+            except (DatabaseError, InterfaceError) as error:
+                logger.warning("Could not look for changes: %s", error)
                 continue
             if news:
                 for listener in self.listeners:
                     listener.hear(news)
+
+    async def _check_access(self) -> None:
+        if time.monotonic() - self.access_checked_at < ACCESS_INTERVAL_S:
+            return
+        self.access_checked_at = time.monotonic()
+        listeners = {listener.credential: listener for listener in self.listeners}
+        for credential, code in (await in_thread(lapsed, list(listeners), self.seen.pk)).items():
+            listeners[credential].end(code)
 
     def _look(self) -> News | None:
         seen, now = self.seen, Revision.objects.filter(pk=self.seen.pk).first()

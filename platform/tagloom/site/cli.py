@@ -3,32 +3,64 @@
 from typing import Any
 
 import click
-from django.core.exceptions import ValidationError
+from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.db import OperationalError
+from django.utils.module_loading import import_string
 
 from tagloom.site.startup import load_django, migrate
 
+# Each is imported when it is used.
+COMMANDS = {
+    "serve": "serving.serve",
+    "worker": "serving.worker",
+    "check": "operating.check",
+    "backup": "operating.backup",
+    "restore": "operating.restore",
+    "adduser": "accounts.adduser",
+    "password": "accounts.password",
+    "import": "importing.import_",
+    "unpack": "importing.unpack",
+    "export": "exporting.export",
+    "train": "training.train",
+    "evaluate": "evaluation.evaluate",
+}
+WITHOUT_MIGRATING = ("backup", "restore")
+
 
 class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
+        where = COMMANDS.get(cmd_name)
+        return where and import_string(f"tagloom.site.commands.{where}")
+
     def invoke(self, ctx: click.Context) -> Any:
+        from rest_framework import serializers
+
         from tagloom.core.errors import explain
+        from tagloom.jobs.kinds import JobError
 
         try:
             return super().invoke(ctx)
-        except ValidationError as error:
+        except (ValidationError, serializers.ValidationError) as error:
             raise click.ClickException(explain(error)) from error
+        except (ImproperlyConfigured, JobError) as error:
+            raise click.ClickException(str(error)) from error
         except OperationalError as error:
             raise click.ClickException(f"The database cannot be used: {error}") from error
 
 
 @click.group(cls=Commands)
 @click.version_option(package_name="tagloom")
-def tagloom() -> None:
+@click.pass_context
+def tagloom(context: click.Context) -> None:
     """Crowd tagging of images, with suggestions that learn from every answer.
 
     Data is kept in the folder that TAGLOOM_HOME names, or else in your user data folder.
     """
-    migrate()
+    if context.invoked_subcommand not in WITHOUT_MIGRATING:
+        migrate()
 
 
 def main() -> None:
@@ -36,9 +68,6 @@ def main() -> None:
         load_django()
     except OSError as error:
         raise SystemExit(f"Error: The data folder cannot be used: {error}") from error
-    from tagloom.site.commands import accounts, data, evaluation, serving
-
-    for module in (accounts, data, evaluation, serving):
-        for command in module.COMMANDS:
-            tagloom.add_command(command)
+    except ImproperlyConfigured as error:
+        raise SystemExit(f"Error: {error}") from error
     tagloom()

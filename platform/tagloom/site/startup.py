@@ -2,12 +2,18 @@
 
 import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import django
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+MIGRATION_LOCK = 0x7461676C
 
 
 def load_django() -> None:
@@ -18,8 +24,40 @@ def load_django() -> None:
 
 
 def migrate() -> None:
-    with (settings.HOME / "migrate.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # commands may be started together
+    with _alone():
         executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", interactive=False, verbosity=0)
+        loader = executor.loader
+        own = {app for app, _ in loader.disk_migrations}
+        if newer := [
+            m for m in loader.applied_migrations if m[0] in own and m not in loader.disk_migrations
+        ]:
+            raise ImproperlyConfigured(
+                f"This data was written by a newer Tagloom (it has {'.'.join(newer[0])}), and is "
+                "left as it is. Install that version, or restore an older backup."
+            )
+        if not executor.migration_plan(loader.graph.leaf_nodes()):
+            return
+        if loader.applied_migrations and connection.vendor == "sqlite":
+            from tagloom.site.backups import copy_sqlite
+
+            (settings.HOME / "backups").mkdir(exist_ok=True)
+            copy_sqlite(
+                settings.HOME / f"backups/before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
+            )
+        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def _alone() -> Iterator[None]:
+    """Commands may be started together, with PostgreSQL also on several machines."""
+    if connection.vendor == "sqlite":
+        with (settings.HOME / "migrate.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])

@@ -10,9 +10,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from multiprocessing import get_context
 
-from django.db import DatabaseError, close_old_connections, connections
+from django.db import DatabaseError, InterfaceError, close_old_connections, connections
+from django_q.tasks import async_task
 
 from tagloom.jobs import services
+from tagloom.jobs.models import Job
 from tagloom.jobs.runner import worker_name
 
 logger = logging.getLogger(__name__)
@@ -99,6 +101,7 @@ class Worker(Child):
 
     def start(self) -> None:
         self.ignoring_since: float | None = None
+        self.due_at = {"cleaning": time.monotonic() + 60}
         super().start()
 
     def run(self) -> None:
@@ -112,6 +115,7 @@ class Worker(Child):
     def check(self) -> None:
         super().check()
         services.reclaim_abandoned()
+        self._keep_house()
         if not services.claimable(worker_name(self.process.pid)).exists():
             self.ignoring_since = None
             return
@@ -121,11 +125,26 @@ class Worker(Child):
         if time.monotonic() - self.ignoring_since > STUCK_S:
             self.restart("takes no jobs")
 
+    def _keep_house(self) -> None:
+        if self._is_due("sign of life", 5):
+            services.note_alive(worker_name(self.process.pid))
+        if self._is_due("retries", 60):
+            services.revive_those_that_must_finish(Job.objects.all())
+        if self._is_due("cleaning", 3600):
+            async_task("tagloom.site.cleaning.clean")
+
+    def _is_due(self, chore: str, seconds: float) -> bool:
+        if time.monotonic() < self.due_at.get(chore, 0):
+            return False
+        self.due_at[chore] = time.monotonic() + seconds
+        return True
+
     def stop(self) -> None:
         """Jobs are safe to repeat, so there is nothing to wait for."""
         self.kill()
         for job in services.running().filter(worker=worker_name(self.process.pid)):
             services.put_back(job)
+        services.note_gone(worker_name(self.process.pid))
 
 
 def supervise(starters: Sequence[Callable[[], Child]]) -> None:
@@ -140,7 +159,7 @@ def supervise(starters: Sequence[Callable[[], Child]]) -> None:
             for child in children:
                 try:
                     child.check()
-                except DatabaseError as error:
+                except (DatabaseError, InterfaceError) as error:
                     logger.warning("The database does not answer: %s", error)
                     close_old_connections()
             time.sleep(TICK_S)

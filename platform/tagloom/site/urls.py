@@ -1,20 +1,37 @@
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpResponse
 from django.urls import include, path, re_path
+from django.utils.module_loading import import_string
 
 from tagloom.console.admin import site
 from tagloom.site import views
 
-api = [
-    path("", include(f"tagloom.{app}.api"))
-    for app in ("users", "projects", "jobs", "suggestions", "dispatch")
-]
+APPS_WITH_AN_API = (
+    *("users", "projects", "jobs", "galleries", "quality", "suggestions", "studies"),
+    *("dispatch", "curation", "workspace", "exchange", "webhooks", "console"),
+)
+
+
+def _loaded_late(name: str, **options: str) -> Callable[..., HttpResponse]:
+    """Few processes ever serve the schema, and its libraries are large."""
+    view = f"drf_spectacular.views.{name}"
+    return lambda request: import_string(view).as_view(**options)(request)
+
 
 urlpatterns = [
-    path("healthz", views.health, name="health"),
-    path("api/v1/", include(api)),
+    path("api/v1/", include([path("", include(f"tagloom.{app}.api")) for app in APPS_WITH_AN_API])),
+    path("api/schema.json", _loaded_late("SpectacularJSONAPIView"), name="schema"),
+    path(
+        "api/docs/", _loaded_late("SpectacularSwaggerSplitView", url_name="schema"), name="api-docs"
+    ),
     re_path(r"^api/", views.unknown_call),
     path("admin/", site.urls),
-    path("", include("tagloom.users.urls")),
-    path("", include("tagloom.projects.urls")),
-    path("", include("tagloom.galleries.urls")),
-    path("", include("tagloom.workspace.urls")),
+    *(
+        path("", include(f"tagloom.{app}.urls"))
+        for app in ("users", "projects", "galleries", "workspace")
+    ),
 ]
+if settings.OIDC_NAME:
+    urlpatterns.append(path("sso/", include("allauth.urls")))

@@ -16,17 +16,45 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name='Weighing',
+            fields=[
+                ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='projects.project')),
+                ('prior', models.FloatField()),
+                ('newcomer', models.JSONField()),
+                ('voters', models.JSONField()),
+                ('submissions', models.BigIntegerField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Decision',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('value', models.BooleanField()),
+                ('comment', models.TextField(blank=True, max_length=1000)),
+                ('message_id', models.UUIDField(null=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('withdrawn_at', models.DateTimeField(null=True)),
+                ('image', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='decisions', to='galleries.image')),
+                ('tag', models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='projects.tag')),
+                ('user', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Submission',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('purpose', models.CharField(choices=[('work', 'Work'), ('practice', 'Practice'), ('gold', 'Gold'), ('audit', 'Audit'), ('barred', 'Barred')], default='work', max_length=10)),
+                ('imported', models.BooleanField(default=False)),
                 ('surplus', models.BooleanField(default=False)),
+                ('superseded', models.DateTimeField(null=True)),
                 ('shown', models.JSONField(default=dict)),
                 ('active_ms', models.PositiveIntegerField(default=0)),
                 ('newest_tag_id', models.BigIntegerField()),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('updated_at', models.DateTimeField(default=django.utils.timezone.now)),
                 ('image', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='submissions', to='galleries.image')),
-                ('user', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='submissions', to=settings.AUTH_USER_MODEL)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+                ('user', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='submissions', to=settings.AUTH_USER_MODEL)),
             ],
         ),
         migrations.CreateModel(
@@ -61,8 +89,9 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('comment', models.TextField(max_length=1000)),
                 ('message_id', models.UUIDField()),
-                ('created_at', models.DateTimeField(auto_now_add=True)),
-                ('resolved_at', models.DateTimeField(null=True)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('resolved_at', models.DateTimeField(db_index=True, null=True)),
+                ('reply', models.TextField(blank=True, max_length=1000)),
                 ('image', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='flags', to='galleries.image')),
                 ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
             ],
@@ -71,17 +100,37 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Restriction',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('standing', models.CharField(choices=[('active', 'Active'), ('paused', 'Paused'), ('excluded', 'Excluded')], max_length=10)),
+                ('reason', models.CharField(blank=True, max_length=200)),
+                ('changed_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('project', 'user'), name='one_standing_each')],
+            },
+        ),
+        migrations.CreateModel(
             name='ResultingTag',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('present', models.BooleanField()),
+                ('present', models.BooleanField(null=True)),
+                ('confidence', models.FloatField()),
+                ('disputed', models.BooleanField()),
                 ('image', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='results', to='galleries.image')),
                 ('tag', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='results', to='projects.tag')),
             ],
             options={
-                'indexes': [models.Index(fields=['tag', 'present', 'image'], name='annotations_tag_id_1fa251_idx')],
+                'indexes': [models.Index(fields=['tag', 'present', 'image'], name='annotations_tag_id_1fa251_idx'), models.Index(condition=models.Q(('disputed', True)), fields=['image'], name='disputes')],
                 'constraints': [models.UniqueConstraint(fields=('image', 'tag'), name='one_result_a_tag')],
             },
+        ),
+        migrations.AddIndex(
+            model_name='submission',
+            index=models.Index(fields=['project', 'user', 'purpose', 'id'], name='annotations_project_f23228_idx'),
         ),
         migrations.AddConstraint(
             model_name='submission',

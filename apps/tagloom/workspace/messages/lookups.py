@@ -4,11 +4,11 @@ from django.db.models import Count, Sum
 from rest_framework import serializers
 
 from tagloom.annotations.models import Submission
-from tagloom.annotations.results import names_with, with_progress
-from tagloom.dispatch.visibility import visible_tags, with_visible_tag
-from tagloom.projects import policy
-from tagloom.projects.models import Project, Revision, Role
-from tagloom.projects.vocabulary import vocabulary_at
+from tagloom.annotations.results import names_with, progress_of
+from tagloom.dispatch.visibility import examples_of, views_of
+from tagloom.projects.models import Role
+from tagloom.projects.vocabulary import current_vocabulary, vocabulary_at
+from tagloom.workspace import screens
 from tagloom.workspace.desk import Desk, Message, handles
 from tagloom.workspace.screens import Json, tile
 
@@ -26,41 +26,30 @@ class History(Message):
 
 @handles("vocabulary")
 def vocabulary(desk: Desk, body: Json) -> Json:
-    return {"tags": desk.vocabulary()["tags"]}
+    return screens.vocabulary(desk.project().revision)
 
 
 @handles("examples", Guide)
 def examples(desk: Desk, body: Json) -> Json:
-    project, role = policy.fetch_project(desk.user, desk.slug)
-    tags = vocabulary_at(project.revision)
-    found = {
-        name: with_visible_tag(desk.user, role, project.images.all(), tags.id_of(name))[:EXAMPLES]
-        for name in body["tags"]
-        if name in tags
-    }
+    tags = vocabulary_at(desk.project().revision)
+    known = [name for name in body["tags"] if name in tags]
+    found = {name: examples_of(desk.user, tags.id_of(name), EXAMPLES) for name in known}
     return {"examples": {name: list(map(tile, images)) for name, images in found.items()}}
 
 
 @handles("history", History)
 def history(desk: Desk, body: Json) -> Json:
-    project = (
-        with_progress(Project.objects.filter(pk=desk.project().pk))
-        .values("total", "finished")
-        .get()
-    )
-    own = Submission.objects.filter(user=desk.user, image__project=desk.project_id)
+    own = Submission.objects.filter(user=desk.user, project=desk.project())
     start = body["page"] * HISTORY_PAGE
-    images = [
-        each.image
-        for each in own.select_related("image").order_by("-pk")[start : start + HISTORY_PAGE]
-    ]
-    answers = visible_tags(desk.user, Role.ANNOTATOR, [image.pk for image in images])
-    tags = vocabulary_at(Revision.read(desk.project_id))
+    listed = own.filter(image__deleted_at=None).select_related("image").order_by("-pk")
+    images = [each.image for each in listed[start : start + HISTORY_PAGE]]
+    views, tags = views_of(desk.user, Role.ANNOTATOR, images), current_vocabulary(desk.project_id)
     totals = own.aggregate(submitted=Count("pk"), active_ms=Sum("active_ms", default=0))
     return {
-        "progress": dict(project) | totals,
+        "progress": progress_of(desk.project_id) | totals,
         "tiles": [
-            tile(image) | {"tags": names_with(True, answers[image.pk], tags)} for image in images
+            tile(image) | {"tags": names_with(True, views[image.pk].values, tags)}
+            for image in images
         ],
         "more": totals["submitted"] > start + HISTORY_PAGE,
     }

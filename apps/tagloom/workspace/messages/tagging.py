@@ -9,15 +9,20 @@ from rest_framework import serializers
 
 from tagloom.annotations.drafts import Change
 from tagloom.annotations.flags import raise_flag
-from tagloom.annotations.models import MAX_COMMENT_LENGTH, Source, Submission
+from tagloom.annotations.models import MAX_COMMENT_LENGTH, Purpose, Source, Submission
 from tagloom.annotations.serializers import ActiveTime, ShownTags
 from tagloom.annotations.submissions import Work
-from tagloom.dispatch import services
-from tagloom.dispatch.sweeps import renew_claims
+from tagloom.dispatch import leases, submitting
+from tagloom.dispatch.admission import Detour
+from tagloom.dispatch.offers import Offer
+from tagloom.dispatch.sweeps import renew_holdings
 from tagloom.projects import policy
-from tagloom.projects.vocabulary import vocabulary_at, with_tags
+from tagloom.projects.models import Role
+from tagloom.projects.tags import with_tags
+from tagloom.projects.vocabulary import vocabulary_at
+from tagloom.quality.practice import lesson_for
 from tagloom.workspace import screens
-from tagloom.workspace.desk import AboutImage, Desk, Message, handles
+from tagloom.workspace.desk import AboutImage, Desk, Message, handles, told
 from tagloom.workspace.screens import Json
 
 OWN_SOURCES = frozenset(Source.values) - {Source.API, Source.IMPORTED, Source.SWEPT, Source.RANGE}
@@ -69,14 +74,17 @@ class Flag(AboutImage):
 
 @handles("next", Next)
 def next_image(desk: Desk, body: Json) -> Json:
-    image_id = services.lease_next(desk.project().pk, desk.user, body["holding"])
+    try:
+        image_id = leases.lease_next(desk.project_id, desk.user, desk.access()[1], body["holding"])
+    except Detour as detour:
+        return {"screen": None} | told(detour)
     return desk.show(image_id, on_screen=not body["holding"])
 
 
 @handles("back", Back)
 def go_back(desk: Desk, body: Json) -> Json:
     """The image that this person submitted before the given one, or else their last."""
-    own = Submission.objects.filter(user=desk.user, image__project=desk.project())
+    own = Submission.objects.filter(user=desk.user, project=desk.project(), image__deleted_at=None)
     if body["image"] and (shown := own.filter(image=body["image"]).first()):
         own = own.filter(pk__lt=shown.pk)
     earlier = own.last()
@@ -98,15 +106,20 @@ def answer(desk: Desk, body: Json) -> Json:
         if body["create"] and any(name not in vocabulary for name in body["changes"]):
             if not policy.may_create_tags(image.project, role):
                 raise PermissionDenied(_("The manager has closed this project's vocabulary."))
-            vocabulary = with_tags(image.project.revision, body["changes"], desk.user)
-        changes = [Change(vocabulary.id_of(name), *rest) for name, rest in body["changes"].items()]
-        answers = services.answer(image, desk.user, changes, body["id"])
-    return {"suggestions": screens.suggestions(image, answers, settled=True)}
+            proposed = role != Role.MANAGER
+            vocabulary = with_tags(
+                image.project.revision, body["changes"], desk.user, proposed=proposed
+            )
+        changes = [
+            Change(vocabulary.id_in_use(name), *rest) for name, rest in body["changes"].items()
+        ]
+        answers = leases.answer(image, desk.user, changes, body["id"])
+    return {"suggestions": screens.suggestions(Offer(image, desk.user), answers, settled=True)}
 
 
 @handles("submit", Submit)
 def submit(desk: Desk, body: Json) -> Json:
-    image = desk.fetch(body["image"])[0]
+    image, role = desk.fetch(body["image"])
     vocabulary = vocabulary_at(image.project.revision)
     # A tag may have been renamed since it was shown, and that must not cost the submission.
     shown = {
@@ -115,13 +128,14 @@ def submit(desk: Desk, body: Json) -> Json:
         if name in vocabulary
     }
     work = Work(image.pk, shown=shown, active_ms=body["active_ms"])
-    [submission] = services.submit(desk.project_id, desk.user, [work])
-    return {"surplus": int(submission.surplus)}
+    submission = submitting.submit(desk.project_id, desk.user, role, work)
+    lesson = lesson_for(submission) if submission.purpose == Purpose.PRACTICE else None
+    return {"surplus": int(submission.surplus), "lesson": lesson}
 
 
 @handles("skip", AboutImage)
 def skip(desk: Desk, body: Json) -> Json:
-    services.skip(desk.fetch(body["image"])[0], desk.user)
+    leases.skip(desk.fetch(body["image"])[0], desk.user)
     return {}
 
 
@@ -133,6 +147,5 @@ def flag(desk: Desk, body: Json) -> Json:
 
 @handles("active")
 def still_here(desk: Desk, body: Json) -> Json:
-    services.renew_leases(desk.project().pk, desk.user)
-    renew_claims(desk.project_id, desk.user)
+    renew_holdings(desk.project().pk, desk.user)
     return {}

@@ -30,6 +30,7 @@ class Model:
     head: Head
     coupling: Coupling
     boost: RarityBoost
+    held_out_recall: float = 0.0  # of the five likeliest tags; 0 if nothing could be held out
 
     @classmethod
     def untrained(cls, dimensions: int) -> Self:

@@ -89,7 +89,9 @@ def fit(corpus: Corpus, seed: int, *, threshold: int = 5, progress: Progress = s
     common = np.sort(top(counts.astype(np.float32), TAGS_WITH_PARAMETERS))
     head = Head.fit(held_out.of_tags(common[counts[common] > 0]), images.vectors, centre, rng)
     coupling = Coupling.fit(held_out.of_tags(common[counts[common] >= threshold]), rng)
-    return Model(centre, memory, trust, head, coupling, boost)
+    found = np.take_along_axis(held_out.present, top(held_out.logits, 5), axis=1).sum()
+    recall = float(found / max(held_out.present.sum(), 1))
+    return Model(centre, memory, trust, head, coupling, boost, recall)
 
 
 def _trials(model: Model, corpus: Corpus, order: Ints) -> Iterator[Trial]:

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
 
 from tagloom.engine.adam import Adam
 from tagloom.engine.arrays import Bools, Floats, sigmoid
@@ -84,6 +83,8 @@ class Trust:
 
 
 def _fit_weights(examples: Examples) -> Floats:
+    from scipy.optimize import minimize  # large, and the web process never trains
+
     signals = examples.signals
 
     def loss(weights: Floats) -> tuple[float, Floats]:

@@ -1,16 +1,16 @@
 import csv
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from tabulate import tabulate
 
-from tagloom.exchange.importing import path_finder
-from tagloom.exchange.label_files import read_named, read_test_files
-from tagloom.jobs.kinds import JobError
+from tagloom.exchange.containers import file_source
+from tagloom.exchange.matching import PathFinder
+from tagloom.exchange.reading import read_test_files
 from tagloom.projects.models import PreannotationMethod, SuggestionMethod
-from tagloom.site.commands.data import find_project
 from tagloom.site.commands.progress import TerminalProgress
+from tagloom.site.commands.projects import find_project
 from tagloom.suggestions import training
 
 if TYPE_CHECKING:
@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 PARTS = ("preannotations", "suggestions", "lwtp")
 SUGGESTING = [method for method in SuggestionMethod.values if method != SuggestionMethod.NONE]
-METHODS = list(dict.fromkeys(PreannotationMethod.values + SUGGESTING))
+GUESSING = [
+    method for method in PreannotationMethod.values if method != PreannotationMethod.UPLOADED
+]
+METHODS = list(dict.fromkeys(GUESSING + SUGGESTING))
 
 
 @click.command()
@@ -35,7 +38,9 @@ METHODS = list(dict.fromkeys(PreannotationMethod.values + SUGGESTING))
     help="The share of the finished images to score on.",
 )
 @click.option(
-    "--split", type=click.File("rb"), help="Or a CSV of file and split; “test” is held out."
+    "--split",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Or a CSV of file and split; “test” is held out.",
 )
 @click.option("--seed", type=click.IntRange(0), default=0, help="Chooses the held-out images.")
 @click.option(
@@ -49,7 +54,7 @@ def evaluate(
     parts: tuple[str, ...],
     methods: tuple[str, ...],
     hold_out: float,
-    split: IO[bytes] | None,
+    split: Path | None,
     seed: int,
     output: Path | None,
 ) -> None:
@@ -57,8 +62,12 @@ def evaluate(
     from tagloom.suggestions.evaluation.trial import Trial
 
     project, output = find_project(slug), output or Path(f"{slug}-evaluation")
-    find = path_finder(project)
-    listed = [image_id for path in read_named(split, read_test_files) for image_id in find(path)]
+    image_ids = dict(project.images.values_list("key", "pk"))
+    paths, finder = (
+        read_test_files(file_source(split, split.name)) if split else [],
+        PathFinder(image_ids),
+    )
+    listed = [image_ids[key] for path in paths for key in finder.find(path)]
     trial = Trial.split(project, listed if split else hold_out, seed)
     click.echo(
         f"Training on {len(trial.training.image_ids):,} images, scoring on {len(trial.truth):,}."
@@ -68,12 +77,9 @@ def evaluate(
     parts = parts or (PARTS if not methods or "lwtp" in methods else PARTS[:2])
     with TerminalProgress() as progress:
         report = Report(trial, methods or tuple(METHODS), output, progress)
-        try:
-            training.describe(project, project.images.filter(finished=True), progress)
-            for part in parts:
-                getattr(report, part)()
-        except JobError as error:
-            raise click.ClickException(str(error)) from error
+        training.describe(project, project.images.filter(finished=True), progress)
+        for part in parts:
+            getattr(report, part)()
     click.echo(f"\nThe tables and plots are in {output}.")
 
 
@@ -88,7 +94,7 @@ class Report:
     def preannotations(self) -> None:
         from tagloom.suggestions.evaluation.preannotation import score_method
 
-        methods = [method for method in self.methods if method in PreannotationMethod.values]
+        methods = [method for method in self.methods if method in GUESSING]
         rows = [score_method(self.trial, method, self.progress) for method in methods]
         self._table("preannotations", "Five tags an image", rows)
 
@@ -135,6 +141,3 @@ class Report:
             writer = csv.DictWriter(file, list(rows[0]))
             writer.writeheader()
             writer.writerows(rows)
-
-
-COMMANDS = (evaluate,)

@@ -8,6 +8,9 @@ from tqdm import tqdm
 class TerminalProgress:
     """A bar on a terminal, and a line for each step anywhere else."""
 
+    def __init__(self, *, quiet: bool = False) -> None:
+        self.quiet = quiet  # no lines
+
     def __enter__(self) -> Self:
         style = "{desc} {percentage:3.0f}% |{bar}|"
         self.bar = tqdm(total=1, bar_format=style, disable=None, leave=False)
@@ -23,7 +26,7 @@ class TerminalProgress:
         self.bar.close()
 
     def report(self, step: str, share: float = 0) -> None:
-        if self.bar.disable and step and step != self.step:
+        if self.bar.disable and not self.quiet and step and step != self.step:
             click.echo(step, err=True)
         self.step, self.bar.n = step, share
         self.bar.set_description_str(step)

@@ -1,11 +1,14 @@
 import ipaddress
 import socket
+from functools import partial
+from urllib.parse import urljoin
 
 import click
 from django.conf import settings
 from django.urls import reverse
 
 from tagloom.exchange.demo import create_demo
+from tagloom.site.commands.operating import check_storage
 from tagloom.site.supervisor import Web, Worker, supervise
 from tagloom.users.services import open_setup
 
@@ -14,8 +17,11 @@ from tagloom.users.services import open_setup
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets others in.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
 @click.option("--demo", is_flag=True, help="Add a project of sample photographs.")
-def serve(host: str, port: int, demo: bool) -> None:
+@click.option("--worker/--no-worker", default=True, help="Leave jobs to `tagloom worker`.")
+@click.option("--processes", default=1, type=click.IntRange(1, 64), help="Web processes.")
+def serve(host: str, port: int, demo: bool, worker: bool, processes: int) -> None:
     """Run the web server and a worker until stopped."""
+    check_storage()
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -33,15 +39,13 @@ def serve(host: str, port: int, demo: bool) -> None:
     url = settings.PUBLIC_URL or f"http://{name}:{port}"
     click.echo(f"Tagloom is at {url}/ and keeps its data in {settings.HOME}")
     if secret := open_setup():
-        link = url + reverse("setup", args=[secret])
+        link = urljoin(url, reverse("setup", args=[secret]))
         click.echo(f"\nCreate the administrator with this link. It works once.\n\n    {link}\n")
-    supervise([lambda: Web(listener), Worker])
+    supervise([partial(Web, listener)] * processes + [Worker] * worker)
 
 
 @click.command()
 def worker() -> None:
     """Run a worker alone, for background jobs."""
+    check_storage()
     supervise([Worker])
-
-
-COMMANDS = (serve, worker)

@@ -1,31 +1,51 @@
+import fcntl
+import os
 import sqlite3
-import threading
 import time
 from contextlib import closing
 from pathlib import Path
-from typing import Any
 
+from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
 CHECKPOINT_BYTES = 4_000_000
-CHECKPOINT_PAUSE_S = 1
+CHECKPOINT_PAUSE_S = 0.2
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    # SQLite makes a blocked writer sleep and try again, up to 100 ms at a time. Threads of one
-    # process queue here instead, and wake the moment that it is their turn.
-    write_lock = threading.Lock()
-    holds_write_lock = False
+    """SQLite makes a blocked writer sleep and try again, so a busy one can starve the others.
+
+    Here writers of all threads and processes wait on a file lock, and wake when it is their turn.
+    """
+
+    write_lock: int | None = None
     checkpointed_at = 0.0
 
     def _start_transaction_under_autocommit(self) -> None:
-        self.holds_write_lock = self.write_lock.acquire(timeout=self.timeout)
         try:
+            # Whoever is next holds the gate, so the one who has just written cannot push in again.
+            gate = self._lock("gate")
+            try:
+                self.write_lock = self._lock("lock")
+            finally:
+                os.close(gate)
             self._checkpoint_if_due()
             super()._start_transaction_under_autocommit()  # type: ignore[misc]
         except BaseException:
             self._release_write_lock()
             raise
+
+    def _lock(self, name: str) -> int:
+        try:
+            file = os.open(f"{self.settings_dict['NAME']}-{name}", os.O_CREAT | os.O_RDONLY, 0o644)
+        except OSError as error:
+            raise OperationalError(str(error)) from error
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX)
+        except BaseException:
+            os.close(file)
+            raise
+        return file
 
     def _set_autocommit(self, autocommit: bool) -> None:
         """Django turns autocommit back on at the end of every transaction."""
@@ -36,14 +56,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self._release_write_lock()
         super()._close()  # type: ignore[misc]
 
-    @property
-    def timeout(self) -> Any:
-        return self.settings_dict["OPTIONS"]["timeout"]
-
     def _release_write_lock(self) -> None:
-        if self.holds_write_lock:
-            self.holds_write_lock = False
-            self.write_lock.release()
+        if self.write_lock is not None:
+            os.close(self.write_lock)
+            self.write_lock = None
 
     def _checkpoint_if_due(self) -> None:
         """Move the write-ahead log into the database while nobody can write.
@@ -58,7 +74,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
         log = Path(f"{name}-wal")
         if not log.exists() or log.stat().st_size < CHECKPOINT_BYTES:
             return
-        with self.cursor() as cursor, closing(sqlite3.connect(name)) as helper:
+        with (
+            self.wrap_database_errors,
+            self.cursor() as cursor,
+            closing(sqlite3.connect(name)) as helper,
+        ):
             cursor.execute("BEGIN IMMEDIATE")
             try:
                 helper.execute("PRAGMA wal_checkpoint(PASSIVE)")

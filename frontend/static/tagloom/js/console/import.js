@@ -1,129 +1,134 @@
-// Upload pictures in batches, then the tags and labels, and show how it goes.
+// Send the files in batches, start the import, and show how it goes.
+
+/** @import { Upload } from "./files.js" */
 import { find, make, part } from "../shared/dom.js";
+import { call, wait } from "./api.js";
+import { batches, chosenFiles, droppedFiles } from "./files.js";
 
-/** @typedef {{added: number, known: number, labelled: number, problems: string[]}} Report */
-/** @typedef {{path: string, file: File}} Upload */
-
-const BATCH_FILES = 50;
-const BATCH_BYTES = 30_000_000;
+/**
+ * @typedef {object} Report
+ * @property {string[]} problems
+ * @property {string[]} errors
+ * @property {string} summary
+ * @property {number} new_tags
+ * @property {string[]} some_new_tags
+ */
 
 const form = find("import", HTMLFormElement);
 const progress = find("progress", HTMLProgressElement);
+const suffixes = (form.dataset.suffixes ?? "").split(",");
+/** @type {Upload[]} */
+let uploads = [];
+
+/** @param {Upload[]} found */
+function choose(found) {
+  uploads = found.filter(({ path }) => suffixes.some((end) => path.toLowerCase().endsWith(end)));
+  part("chosen").textContent = `Files chosen: ${uploads.length.toLocaleString("en")}.`;
+}
 
 /** @param {string} name */
-function chosen(name) {
-  const input = /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
-  return [...(input.files ?? [])];
-}
-
-/** @returns {Upload[]} */
-function pictures() {
-  const suffixes = (form.dataset.suffixes ?? "").split(",");
-  const order = new Intl.Collator("en", { numeric: true });
-  return [...chosen("folder"), ...chosen("files")]
-    .map((file) => ({ file, path: file.webkitRelativePath.replace(/^[^/]*\//, "") || file.name }))
-    .filter(({ path }) => suffixes.some((suffix) => path.toLowerCase().endsWith(suffix)))
-    .sort((a, b) => order.compare(a.path, b.path));
-}
-
-/** @param {Upload[]} uploads */
-function* batches(uploads) {
-  /** @type {Upload[]} */
-  let batch = [];
-  let bytes = 0;
-  for (const upload of uploads) {
-    batch.push(upload);
-    bytes += upload.file.size;
-    if (batch.length === BATCH_FILES || bytes > BATCH_BYTES) {
-      yield batch;
-      [batch, bytes] = [[], 0];
-    }
-  }
-  if (batch.length) yield batch;
-}
+const input = (name) => /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
 
 /**
- * @param {string | undefined} url
- * @param {[string, string | File][]} fields
- * @returns {Promise<Report>}
+ * @param {string} step
+ * @param {number} [share]
  */
-async function post(url, fields) {
-  const body = new FormData();
-  body.set("csrfmiddlewaretoken", form.csrfmiddlewaretoken.value);
-  for (const [name, value] of fields) body.append(name, value);
-  const response = await fetch(url ?? "", { method: "POST", body, redirect: "error" });
-  if (response.ok) return response.json();
-  const refusal = response.headers.get("Content-Type") === "application/json";
-  throw new Error(refusal ? (await response.json()).detail : `The server said ${response.status}.`);
+function show(step, share) {
+  part("step").textContent = step;
+  if (share) progress.value = share;
+  else progress.removeAttribute("value");
 }
 
 /** @param {string[]} problems */
-function list(problems) {
-  for (const problem of problems) part("problems").append(make("li", {}, problem));
+const list = (problems) => part("problems").append(...problems.map((text) => make("li", {}, text)));
+
+/**
+ * @param {boolean} preview
+ * @returns {Promise<string>} the import's address
+ */
+async function send(preview) {
+  const options = new FormData(form);
+  for (const name of ["folder", "files", "labels", "tags"]) options.delete(name);
+  options.set("preview", String(preview));
+  options.set("more", "true");
+  const address = `${form.dataset.api}${(await call(form.dataset.api ?? "", options)).id}/`;
+  let sent = 0;
+  for (const [name, all] of Object.entries({
+    files: uploads,
+    labels: chosenFiles(input("labels").files),
+    tags: chosenFiles(input("tags").files),
+  })) {
+    for (const batch of batches(all)) {
+      show("Uploading", sent / (uploads.length + 1));
+      const body = new FormData();
+      for (const { path, file } of batch) {
+        body.append(name, file);
+        if (name === "files") body.append("paths", path);
+      }
+      await call(`${address}files/`, body);
+      sent += batch.length;
+    }
+  }
+  return address;
 }
 
-async function runImport() {
-  const total = { added: 0, known: 0, labelled: 0 };
-  /** @param {Report} report */
-  const count = (report) => {
-    total.added += report.added;
-    total.known += report.known;
-    total.labelled += report.labelled;
-    list(report.problems);
-    part("summary").textContent =
-      `Images: ${total.added} added, ${total.known} already there, ${total.labelled} labelled.`;
-  };
-
-  const maxBytes = Number(form.dataset.maxBytes);
-  const uploads = pictures().filter(({ path, file }) => {
-    if (file.size <= maxBytes) return true;
-    list([`${path}: left out, because it is larger than ${maxBytes / 1e6} MB.`]);
-    return false;
-  });
-  progress.max = uploads.length + 1;
-  for (const batch of batches(uploads)) {
-    const fields = batch.flatMap(
-      ({ path, file }) =>
-        /** @type {[string, string | File][]} */ ([
-          ["path", path],
-          ["file", file],
-        ]),
-    );
-    count(await post(form.dataset.pictures, fields));
-    progress.value += batch.length;
+/**
+ * @param {string} address
+ * @param {boolean} forReal
+ */
+async function run(address, forReal) {
+  let state = await call(`${address}start/`, { for_real: forReal });
+  removeEventListener("beforeunload", stay);
+  while (["queued", "running"].includes(state.job.state)) {
+    show(state.job.step || "Waiting for a worker", state.job.progress);
+    await wait(300);
+    state = await call(address);
   }
-  /** @type {[string, File][]} */
-  const lists = [];
-  for (const name of ["tags", "labels"]) for (const file of chosen(name)) lists.push([name, file]);
-  count(await post(form.dataset.finish, lists));
-  progress.value = progress.max;
+  if (!state.report) throw new Error(state.job.error);
+  /** @type {Report} */
+  const { summary, problems, errors, new_tags, some_new_tags } = state.report;
+  show(errors.length ? "The labels cannot be imported" : state.preview ? "Preview" : "Done", 1);
+  part("summary").textContent = summary;
+  part("new-tags").textContent = new_tags
+    ? `New tags: ${new_tags} (${some_new_tags.join(", ")}).`
+    : "";
+  list([...errors, ...problems]);
+  part("onward").hidden = state.preview;
+  part("for-real").hidden = !state.preview || errors.length > 0;
+  part("for-real").onclick = () => attempt(() => run(address, true));
 }
 
 /** @param {Event} event */
 const stay = (event) => event.preventDefault();
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
-  form.inert = part("onward").hidden = true;
+/** @param {() => Promise<void>} work */
+async function attempt(work) {
+  form.inert = part("onward").hidden = part("for-real").hidden = true;
   part("outcome").hidden = false;
-  part("problems").replaceChildren();
-  part("summary").textContent = "Importing…";
-  progress.value = 0;
+  for (const id of ["problems", "summary", "new-tags"]) part(id).replaceChildren();
   addEventListener("beforeunload", stay);
   try {
-    await runImport();
-    part("onward").hidden = false;
+    await work();
   } catch (error) {
-    const cause =
-      error instanceof TypeError
-        ? "The connection was lost."
-        : /** @type {Error} */ (error).message;
+    show("The import has stopped", 1);
+    const cause = /** @type {Error} */ (error).message;
     list([`${cause} Importing again finishes the rest, and adds nothing twice.`]);
   } finally {
     removeEventListener("beforeunload", stay);
     form.inert = false;
   }
-});
+}
 
-// The admin's theme takes every file input for one of its own widgets, and trips over these.
-form.addEventListener("change", (event) => event.stopPropagation(), { capture: true });
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const preview = event.submitter?.getAttribute("name") === "preview";
+  attempt(async () => run(await send(preview), false));
+});
+for (const name of ["folder", "files"]) {
+  input(name).addEventListener("input", () => choose(chosenFiles(input(name).files)));
+}
+part("drop").ondragover = (event) => event.preventDefault();
+part("drop").ondrop = async (event) => {
+  event.preventDefault();
+  if (event.dataTransfer) choose(await droppedFiles(event.dataTransfer.items));
+};

@@ -3,7 +3,7 @@
 import { Outbox } from "./outbox.js";
 import { overHttp, overSocket } from "./transports.js";
 
-const WORK = new Set(["answer", "submit", "skip", "flag", "confirm"]);
+const WORK = new Set(["answer", "submit", "skip", "flag", "confirm", "decide", "resolve"]);
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 5000;
 const HANDSHAKE_MS = 5000;
@@ -81,6 +81,14 @@ export class Connection {
     });
   }
 
+  /**
+   * Go where a reply sends the person, if anywhere.
+   * @param {Incoming} reply
+   */
+  follow({ goto }) {
+    if (typeof goto === "string") location.assign(this.project + goto);
+  }
+
   /** Take over what an earlier page, or a tab since closed, left unsent. It goes first. */
   #adopt() {
     const stored = this.outbox.all().filter(({ id }) => !this.#waiting.has(id));
@@ -155,8 +163,8 @@ export class Connection {
       },
     });
     setTimeout(trial.close, HANDSHAKE_MS);
-    this.send({ type: "vocabulary" }).then(({ tags }) =>
-      this.listener.onNews({ type: "vocabulary", tags }),
+    this.send({ type: "vocabulary" }).then(({ tags, groups }) =>
+      this.listener.onNews({ type: "vocabulary", tags, groups }),
     );
   }
 

@@ -69,8 +69,8 @@ export function overHttp(project, csrfToken, ends) {
     });
   }
 
-  post({ type: "vocabulary", id: "0".repeat(32) }, ({ tags }) => {
-    ends.onMessage({ type: "vocabulary", tags });
+  post({ type: "vocabulary", id: "0".repeat(32) }, ({ tags, groups }) => {
+    ends.onMessage({ type: "vocabulary", tags, groups });
     ends.onOpen();
   });
   return { send: (message) => post(message, ends.onMessage), close: () => closed.abort() };

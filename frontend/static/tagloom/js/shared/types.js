@@ -11,8 +11,23 @@
  * @property {string} path
  * @property {string} display_url
  * @property {string} thumbnail_url
+ * @property {string | null} [shot_url]
  * @property {string[]} [tags]
  * @property {number | null} [probability]
+ */
+
+/** @typedef {{name: string, exclusive: boolean, required: boolean, choices: string[][]}} Group */
+/** @typedef {{right: string[], missed: string[], wrong: string[]}} Lesson */
+
+/**
+ * @typedef {object} Case
+ * @property {Tile} image
+ * @property {string | null} tag
+ * @property {number | null} probability
+ * @property {number | null} flag
+ * @property {string} comment
+ * @property {string[]} tags
+ * @property {{user: string, vote: string}[]} votes
  */
 
 /** @typedef {Tile & {offset: number, tags: string[]}} Neighbour */
@@ -28,7 +43,7 @@
  * @property {Guess[]} preannotations
  * @property {Neighbour[]} neighbours
  * @property {boolean} may_create_tags
- * @property {number} finished_by_me
+ * @property {"practice" | "blind" | ""} mode
  */
 
 /** @typedef {{type: string, image?: number | null, changes?: Change[], [field: string]: unknown}} Request */
@@ -47,6 +62,13 @@
  * @property {{total: number, finished: number, submitted: number, active_ms: number}} [progress]
  * @property {boolean} [more]
  * @property {number} [surplus]
+ * @property {Lesson | null} [lesson]
+ * @property {Group[]} [groups]
+ * @property {string} [notice] why there is no work
+ * @property {string | null} [goto] the project's page that is to follow
+ * @property {Case[]} [cases]
+ * @property {Record<string, number>} [waiting]
+ * @property {boolean} [searching]
  */
 
 /** @typedef {(changes: Change[], create?: boolean) => void} Answer */

@@ -112,8 +112,11 @@ export class Sweep {
     const asked = ++this.#asked;
     this.#readyAt = Infinity;
     part("desk").dataset.state = "waiting";
-    const { tiles } = await this.connection.send({ type: "sweep", tag, order: this.#order.value });
+    const reply = await this.connection.send({ type: "sweep", tag, order: this.#order.value });
     if (asked !== this.#asked) return;
+    const { tiles, notice } = reply;
+    if (notice) notify(notice);
+    this.connection.follow(reply);
     if (!tiles) return void Object.assign(part("desk").dataset, { state: "choosing" });
     const likely = tiles.filter(({ probability }) => (probability ?? 0) >= 0.5);
     this.#show({ tag, tiles, marked: new Set(likely.map(({ id }) => id)) });

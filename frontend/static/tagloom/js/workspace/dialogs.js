@@ -1,6 +1,7 @@
-// The tag guide, the person's history, flags and ranges of frames.
+// The tag guide, the person's history, practice feedback, flags, and a video's frames.
 
 /** @import { Connection } from "../shared/connection.js" */
+/** @import { Lesson, Tile } from "../shared/types.js" */
 import { openDialog } from "../shared/controls.js";
 import { find, make, part } from "../shared/dom.js";
 import { notify, notifyOfSurplus } from "../shared/status.js";
@@ -85,7 +86,7 @@ export function askForFlag(connection, image) {
   comment.value = "";
   part("flag-form").onsubmit = async () => {
     const { type } = await connection.send({ type: "flag", image, comment: comment.value });
-    if (type === "reply") notify(gettext("The manager has your flag."));
+    if (type === "reply") notify(gettext("The reviewers have your flag."));
   };
   openDialog("flag");
 }
@@ -142,4 +143,33 @@ export async function askForRange(connection, image, tags) {
       (await connection.send({ type: "confirm", tag: choice.value, yes, source: "range" })).surplus,
     );
   };
+}
+
+/**
+ * @param {Tile} image
+ * @param {Lesson} lesson
+ * @returns {Promise<unknown>} once it has been read
+ */
+export function showLesson({ display_url: src, path: alt }, { right, missed, wrong }) {
+  part("lesson-picture").replaceChildren(make("img", { src, alt }));
+  const lists = {
+    [gettext("✓ You found")]: right,
+    [gettext("+ You missed")]: missed,
+    [gettext("✕ Not in the image")]: wrong,
+  };
+  part("lesson-lists").replaceChildren(
+    ...Object.entries(lists).map(([title, tags]) =>
+      make("div", {}, make("dt", {}, title), make("dd", {}, tags.join(", ") || "—")),
+    ),
+  );
+  const dialog = openDialog("lesson");
+  return new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
+}
+
+/** @param {string | null | undefined} address with the shot's start and end as its fragment */
+export function playShot(address) {
+  if (!address) return;
+  const video = find("shot-video", HTMLVideoElement);
+  Object.assign(video, { src: address, autoplay: true });
+  openDialog("shot").addEventListener("close", () => video.pause(), { once: true });
 }

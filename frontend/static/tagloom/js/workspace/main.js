@@ -2,7 +2,7 @@
 import { connectControls } from "../shared/controls.js";
 import { part } from "../shared/dom.js";
 import { gettext } from "../shared/text.js";
-import { askForFlag, askForRange, showGuide, showHistory } from "./dialogs.js";
+import { askForFlag, askForRange, playShot, showGuide, showHistory } from "./dialogs.js";
 import { Workspace } from "./workspace.js";
 
 const workspace = new Workspace();
@@ -38,6 +38,11 @@ connectControls(
       keys: ["KeyO"],
       label: gettext("Apply a tag to the frames that follow"),
       run: onImage((image) => askForRange(connection, image, workspace.draft.yeses)),
+    },
+    play: {
+      keys: ["KeyP"],
+      label: gettext("Play the video around this frame"),
+      run: () => playShot(workspace.screen?.image.shot_url),
     },
     undo: { keys: ["KeyU", "Ctrl+Z"], label: gettext("Undo"), run: () => workspace.undo() },
     redo: {

@@ -1,6 +1,6 @@
 // The lists beside the image: the person's answers, the model's guesses and the nearby images.
 
-/** @import { Answer, Change, Guess, Neighbour } from "../shared/types.js" */
+/** @import { Answer, Change, Group, Guess, Neighbour } from "../shared/types.js" */
 import { make, part } from "../shared/dom.js";
 import { gettext } from "../shared/text.js";
 
@@ -86,6 +86,25 @@ export function showGuesses(guesses, answers, answer) {
   });
   fill("guesses", chips);
   part("guesses-box").hidden = !chips.length;
+}
+
+/**
+ * @param {Group[]} groups
+ * @param {Map<string, boolean>} answers
+ * @param {Answer} answer
+ */
+export function showRequired(groups, answers, answer) {
+  const required = groups.filter((group) => group.required);
+  const parts = required.flatMap(({ name, choices }) => {
+    const chips = choices.slice(0, 20).map(([tag = ""]) => {
+      const choose = button(tag, () => answer([{ tag, value: true, source: "typed" }]), tag);
+      choose.disabled = answers.get(tag) === true;
+      return make("li", {}, choose);
+    });
+    const heading = make("h2", {}, gettext("%(name)s (required)", { name }));
+    return [heading, make("ul", { className: "chips" }, ...chips)];
+  });
+  fill("required", parts);
 }
 
 /**

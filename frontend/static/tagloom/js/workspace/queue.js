@@ -1,5 +1,5 @@
 /** @import { Connection } from "../shared/connection.js" */
-/** @import { Screen } from "../shared/types.js" */
+/** @import { Incoming, Screen } from "../shared/types.js" */
 import { make } from "../shared/dom.js";
 
 /** @typedef {{screen: Screen, picture: HTMLImageElement}} Loaded */
@@ -41,6 +41,8 @@ export class Queue {
   #current;
   /** @type {Promise<boolean> | undefined} */
   #fetching;
+  /** @type {Incoming | undefined} the server's last word, which says why when there is no image */
+  refusal;
 
   /** @param {Connection} connection */
   constructor(connection) {
@@ -74,7 +76,9 @@ export class Queue {
     await this.#fetching;
     if (this.#current !== undefined || !this.#ready.length) {
       // The server gives the oldest lease first, which is the one left open by going back.
-      const { screen } = await this.connection.send({ type: "next" });
+      const reply = await this.connection.send({ type: "next" });
+      const { screen } = reply;
+      this.refusal = reply;
       if (screen) this.done(screen.image.id);
       return screen ? load(screen) : undefined;
     }

@@ -1,4 +1,4 @@
-/** @import { Change, Incoming, Request, Screen } from "../shared/types.js" */
+/** @import { Change, Incoming, Request, Screen, Tile } from "../shared/types.js" */
 /** @import { Loaded } from "./queue.js" */
 import { Activity } from "../shared/activity.js";
 import { Connection } from "../shared/connection.js";
@@ -7,9 +7,10 @@ import { Search } from "../shared/search.js";
 import { notify, notifyOfSurplus, showSaving } from "../shared/status.js";
 import { gettext } from "../shared/text.js";
 import { Board, GUARD_MS } from "./board.js";
-import { perHour } from "./dialogs.js";
+import { perHour, showLesson } from "./dialogs.js";
 import { Draft } from "./draft.js";
-import { announce, showAnswers, showGuesses, showNeighbours } from "./panels.js";
+import { Groups } from "./groups.js";
+import { announce, showAnswers, showGuesses, showNeighbours, showRequired } from "./panels.js";
 import { load, Queue } from "./queue.js";
 import { Viewer } from "./viewer.js";
 
@@ -20,20 +21,22 @@ export class Workspace {
   /** @type {Screen | null} */
   screen = null;
   draft = new Draft();
+  #groups = new Groups([]);
   #moving = false;
   #reloading = false;
   // Enter pressed twice must not submit an image that nobody has looked at.
   #untouchedUntil = 0;
   /** @type {{id: number, tags: string[]} | undefined} */
   #lastSubmitted;
-  #submitted = 0;
+  #submitted = Number(part("tally").dataset.submitted);
   /** @type {number[]} */
   #recentMs = [];
   #root = part("desk");
 
   /** @type {import("../shared/types.js").Answer} */
-  answer = (changes, create = false) => {
-    if (!this.#isReady() || !changes.length) return;
+  answer = (given, create = false) => {
+    if (!this.#isReady() || !given.length) return;
+    const changes = this.#groups.complete(given, this.draft.yeses);
     this.draft.change(changes);
     this.#tell(changes, create);
   };
@@ -87,7 +90,9 @@ export class Workspace {
 
   async submit() {
     if (!this.screen || !this.#mayLeave()) return;
-    const { image, preannotations, submitted } = this.screen;
+    const [unmet] = this.#groups.unmet(this.draft.yeses);
+    if (unmet) return notify(gettext("First choose a tag for “%(name)s”.", { name: unmet.name }));
+    const { image, preannotations, submitted, mode } = this.screen;
     const guesses = preannotations.map(({ tag }) => ({ tag, source: "accepted" }));
     const shown = [...guesses, ...[...this.board.shown].map(([tag, source]) => ({ tag, source }))];
     const active_ms = this.activity.milliseconds;
@@ -98,8 +103,20 @@ export class Workspace {
       this.#recentMs = [...this.#recentMs, active_ms].slice(-PACE_OVER);
     }
     this.queue.done(image.id);
+    if (mode === "practice") await this.#learn(image, sent);
     this.next();
     notifyOfSurplus((await sent).surplus);
+  }
+
+  /**
+   * @param {Tile} image
+   * @param {Promise<Incoming>} reply to its submit
+   */
+  async #learn(image, reply) {
+    this.#moving = true;
+    const { lesson } = await reply;
+    if (lesson) await showLesson(image, lesson);
+    this.#moving = false;
   }
 
   undo() {
@@ -174,6 +191,8 @@ export class Workspace {
     if (loaded === undefined) {
       this.screen = null;
       part("path").textContent = "";
+      part("why").textContent = this.queue.refusal?.notice ?? part("why").dataset.usual ?? "";
+      if (this.queue.refusal) this.connection.follow(this.queue.refusal);
     }
     this.#root.dataset.state = this.screen ? "ready" : "finished";
     this.#drawTally();
@@ -213,8 +232,12 @@ export class Workspace {
   }
 
   /** @param {Incoming} message */
-  #hear({ type, tags, screen, detail }) {
-    if (type === "vocabulary" && tags) this.search.learn(tags);
+  #hear({ type, tags, groups, screen, detail }) {
+    if (type === "vocabulary" && tags) {
+      this.search.learn(tags);
+      this.#groups = new Groups(groups ?? []);
+      this.#drawAnswers();
+    }
     if (type === "refresh") this.#refresh(screen);
     if (type === "error") notify(detail ?? "");
   }
@@ -243,12 +266,14 @@ export class Workspace {
       ? gettext("Find or create a tag")
       : gettext("Find a tag");
     part("revisit").hidden = !screen.submitted;
-    this.#submitted = Math.max(this.#submitted, screen.finished_by_me);
+    for (const mode of ["practice", "blind"]) part(mode).hidden = screen.mode !== mode;
+    part("play").hidden = !screen.image.shot_url;
     this.#drawTally();
   }
 
   #drawAnswers() {
     showAnswers(this.draft, this.answer);
+    showRequired(this.#groups.all, this.draft.answers, this.answer);
     showGuesses(this.screen?.preannotations ?? [], this.draft.answers, this.answer);
   }
 

@@ -1,0 +1,99 @@
+"""From one image's ballots and decisions to its resulting tags. Nothing here reads or writes."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tagloom.annotations.ballots import Ballot
+from tagloom.annotations.rules import FEWEST_OPINIONS, Rules
+from tagloom.engine.consensus import Vote
+from tagloom.projects.models import Consensus
+from tagloom.projects.tag_rules import TagRules, TagValues
+
+
+class Result(NamedTuple):
+    present: bool | None
+    confidence: float
+    disputed: bool = False
+
+
+class Outcome(NamedTuple):
+    finished: bool
+    submitted: int
+    newest_tag_id: int
+    results: dict[int, Result]
+
+
+def counting_ballots(ballots: Sequence[Ballot], rules: Rules) -> list[Ballot]:
+    """Submissions from before a reopening, and imported starting tags, give way to new work."""
+    votes = [each for each in ballots if each.is_vote and not rules.is_excluded(each.user_id)]
+    if not any(each.submission and not each.submission.superseded for each in votes):
+        return votes
+    return [b for b in votes if (not b.submission.superseded if b.submission else b.user_id)]
+
+
+def count(ballots: Sequence[Ballot], decisions: TagValues, rules: Rules, tags: TagRules) -> Outcome:
+    ballots = counting_ballots(ballots, rules)
+    submissions = [each.submission for each in ballots if each.submission]
+    answered = {tag_id for each in ballots for tag_id in each.answers}
+    results = {tag: tally(tag, ballots, rules, alone=len(submissions) < 2) for tag in answered}
+    results |= {tag_id: Result(value, 1.0) for tag_id, value in decisions.items()}
+    if tags.parents or tags.groups:
+        _obey(results, ballots, decisions, tags)
+
+    project, fresh = rules.project, [each for each in submissions if not each.superseded]
+    finished = len(fresh) >= project.overlap or any(each.imported for each in fresh)
+    if project.adaptive and not finished:
+        trusted = sum(each.user_id not in rules.restricted for each in fresh)
+        finished = trusted >= FEWEST_OPINIONS and not any(r.disputed for r in results.values())
+    newest_tag_id = max((each.newest_tag_id for each in submissions), default=0)
+    return Outcome(finished, len(fresh), newest_tag_id, results)
+
+
+def tally(tag_id: int, ballots: Sequence[Ballot], rules: Rules, *, alone: bool = False) -> Result:
+    """Where one person `alone` has submitted, there is no vote: the newest answer stands."""
+    votes = [(each, vote) for each in ballots if (vote := each.vote(tag_id)) is not None]
+    yeses = sum(vote == Vote.YES for _, vote in votes)
+    if rules.project.consensus == Consensus.MAJORITY:
+        probability = yeses / len(votes)
+    else:
+        log_odds = rules.prior + sum(rules.weights(each.user_id)[vote] for each, vote in votes)
+        probability = (1 + math.tanh(log_odds / 2)) / 2
+    divided = 0 < yeses < len(votes)
+    if not divided:
+        present = yeses > 0
+    elif alone:
+        answering = (each for each, vote in votes if vote in (Vote.YES, Vote.NO))
+        present = max(answering, key=lambda each: each.answer_ids.get(tag_id, 0)).answers[tag_id]
+    else:
+        present = probability > 0.5
+    confidence = round(max(probability if present else 1 - probability, 0.5), 3)
+    refused = any(vote == Vote.NO for _, vote in votes)
+    # A sweep that adds what the one annotator left out is no dispute.
+    contested = (divided and refused) if alone else (divided or len(votes) > 1)
+    disputed = contested and 100 * confidence < rules.project.certainty
+    return Result(present or (False if refused else None), confidence, disputed)
+
+
+def _obey(
+    results: dict[int, Result], ballots: Sequence[Ballot], decisions: TagValues, tags: TagRules
+) -> None:
+    """Make the results keep the vocabulary's rules, the strongest claims first."""
+    decided = {tag_id: place for place, tag_id in enumerate(decisions, 1)}
+
+    def strength(tag_id: int) -> tuple[int, float, int]:
+        newest = max((each.answer_ids.get(tag_id, 0) for each in ballots), default=0)
+        return decided.get(tag_id, 0), results[tag_id].confidence, newest
+
+    kept: set[int] = set()
+    for tag_id in sorted((t for t in results if results[t].present), key=strength, reverse=True):
+        line, own = [tag_id, *tags.ancestors(tag_id)], results[tag_id]
+        overruled = any(
+            decisions.get(each) is False and decided[each] > decided.get(tag_id, 0) for each in line
+        )
+        if overruled or any(tags.rivals(each) & kept for each in line):
+            results[tag_id] = Result(None, 1.0) if decided else Result(None, 0.5, disputed=True)
+            continue
+        for each in set(line) - kept:
+            kept.add(each)
+            results[each] = own

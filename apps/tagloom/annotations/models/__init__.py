@@ -1,0 +1,31 @@
+from tagloom.annotations.models.outcome import (
+    Decision,
+    Restriction,
+    ResultingTag,
+    Standing,
+    Weighing,
+)
+from tagloom.annotations.models.work import (
+    MAX_COMMENT_LENGTH,
+    Answer,
+    Flag,
+    Purpose,
+    Source,
+    Submission,
+    Sweep,
+)
+
+__all__ = [
+    "MAX_COMMENT_LENGTH",
+    "Answer",
+    "Decision",
+    "Flag",
+    "Purpose",
+    "Restriction",
+    "ResultingTag",
+    "Source",
+    "Standing",
+    "Submission",
+    "Sweep",
+    "Weighing",
+]

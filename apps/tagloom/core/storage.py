@@ -1,0 +1,25 @@
+"""Folders in Django's storage API, which knows only single files."""
+
+from collections.abc import Iterator
+
+from django.core.files.storage import default_storage
+
+
+def project_folder(project_id: int) -> str:
+    """For the files that belong to one project alone: models, uploads and exports."""
+    return f"projects/{project_id}"
+
+
+def walk(folder: str) -> Iterator[str]:
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (f"{folder}/{name}".lstrip("/") for name in files)
+    for name in folders:
+        yield from walk(f"{folder}/{name}".lstrip("/"))
+
+
+def delete_folder(folder: str) -> None:
+    for name in walk(folder):
+        default_storage.delete(name)

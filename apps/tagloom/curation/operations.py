@@ -1,0 +1,89 @@
+"""What each bulk action does to a chunk of images, and how that is taken back.
+
+Every step runs under the project's lock, and is safe to repeat.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from django.db.models import Exists, OuterRef, Q
+
+from tagloom.annotations.decisions import decide, withdraw
+from tagloom.annotations.models import Decision, Purpose, ResultingTag, Submission
+from tagloom.annotations.results import derive_results
+from tagloom.curation.models import Action, Change
+from tagloom.dispatch.models import Claim, Lease
+from tagloom.galleries.models import Duty, Image
+from tagloom.projects.models import Revision
+
+Step = Callable[[Revision, Change, list[int]], None]
+
+
+class Operation(NamedTuple):
+    affects: Callable[[Change], Any]  # a condition on images, so that undoing touches no other
+    do: Step
+    undo: Step
+
+
+def _has_tag(change: Change) -> Exists:
+    return Exists(ResultingTag.objects.filter(image=OuterRef("pk"), tag=change.tag, present=True))
+
+
+def _decide(revision: Revision, change: Change, image_ids: list[int]) -> None:
+    values = {change.tag_id or 0: change.action == Action.ADD_TAG}
+    decide(revision.pk, image_ids, values, change.user, message_id=change.key)
+
+
+def _withdraw(revision: Revision, change: Change, image_ids: list[int]) -> None:
+    withdraw(revision.pk, Decision.objects.filter(image__in=image_ids, message_id=change.key))
+
+
+def _reopen(revision: Revision, change: Change, image_ids: list[int]) -> None:
+    earlier = Submission.objects.filter(
+        image__in=image_ids, purpose=Purpose.WORK, updated_at__lte=change.created_at
+    )
+    earlier.filter(superseded=None).update(superseded=change.created_at)
+    derive_results(revision, image_ids)
+
+
+def _close_again(revision: Revision, change: Change, image_ids: list[int]) -> None:
+    Submission.objects.filter(image__in=image_ids, superseded=change.created_at).update(
+        superseded=None
+    )
+    derive_results(revision, image_ids)
+    Lease.objects.filter(image__in=image_ids, image__finished=True, purpose=Purpose.WORK).delete()
+
+
+def _set_duty(duty: str) -> Step:
+    def step(revision: Revision, change: Change, image_ids: list[int]) -> None:
+        images = Image.with_deleted.filter(pk__in=image_ids, finished=True)
+        images.exclude(duty=Duty.AUDIT).update(duty=duty)
+        revision.advance("order")  # gold is not among the images that models may use
+
+    return step
+
+
+def _set_deleted(deleted: bool) -> Step:
+    def step(revision: Revision, change: Change, image_ids: list[int]) -> None:
+        images = Image.with_deleted.filter(pk__in=image_ids)
+        images.update(deleted_at=change.created_at if deleted else None)
+        Lease.objects.filter(image__in=image_ids).delete()
+        Claim.objects.filter(image__in=image_ids).delete()
+        derive_results(revision, image_ids)
+        revision.advance("order")
+
+    return step
+
+
+ALIVE = Q(deleted_at=None)
+OPERATIONS = {
+    Action.ADD_TAG: Operation(lambda c: ALIVE & ~Q(_has_tag(c)), _decide, _withdraw),
+    Action.REMOVE_TAG: Operation(_has_tag, _decide, _withdraw),
+    Action.REOPEN: Operation(lambda _: ALIVE & Q(finished=True, duty=""), _reopen, _close_again),
+    Action.MAKE_GOLD: Operation(
+        lambda _: ALIVE & Q(finished=True, duty=""), _set_duty(Duty.GOLD), _set_duty("")
+    ),
+    Action.UNMAKE_GOLD: Operation(lambda _: Q(duty=Duty.GOLD), _set_duty(""), _set_duty(Duty.GOLD)),
+    Action.DELETE: Operation(lambda _: ALIVE, _set_deleted(True), _set_deleted(False)),
+    Action.RESTORE: Operation(lambda _: ~ALIVE, _set_deleted(False), _set_deleted(True)),
+}

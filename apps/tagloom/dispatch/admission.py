@@ -1,0 +1,123 @@
+"""Whether a person may be given work just now, and if not, what they are told."""
+
+from dataclasses import dataclass
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from tagloom.annotations.models import Purpose, Submission
+from tagloom.annotations.rules import Rules, rules_at
+from tagloom.core.sql import prepared
+from tagloom.dispatch.choosing import unsubmitted
+from tagloom.dispatch.models import Lease
+from tagloom.projects.models import Entrant, Revision, Role, Status
+from tagloom.quality.practice import practice_left
+from tagloom.studies import services as studies
+from tagloom.studies.models import SWEEP
+from tagloom.users.models import User
+
+
+class Detour(PermissionDenied):
+    """`page` names the route of the project's page to go to instead, if there is one."""
+
+    def __init__(self, reason: str, page: str | None = None) -> None:
+        super().__init__(reason)
+        self.page = page
+
+
+@prepared
+def _entrants(project_id: int, user_id: int) -> QuerySet[Entrant]:
+    return Entrant.objects.filter(project=project_id, user=user_id).select_related("invitation")
+
+
+@dataclass
+class Admission:
+    revision: Revision
+    user: User
+    role: Role
+
+    def __post_init__(self) -> None:
+        self.rules: Rules = rules_at(self.revision)
+        self.project = self.rules.project
+        self.entrant = next(iter(_entrants(self.project.pk, self.user.pk)), None)
+
+    def suspension(self) -> Detour | None:
+        """What stops someone even from changing their earlier work."""
+        if self.user.pk in self.rules.restricted:
+            return Detour(_("Your work in this project is on hold. Please ask its manager."))
+        if self.project.status == Status.PAUSED:
+            return Detour(_("This project is paused. Please come back later."))
+        if self.project.status == Status.CLOSED:
+            return Detour(_("This project is closed. Thank you for your work."))
+        return None
+
+    def obstacle(self) -> Detour | None:
+        """What stops someone from taking on anything new."""
+        if self.entrant and self.has_completed():
+            return Detour(_("You have done your part. Thank you."), "done")
+        if self._is_capped():
+            return Detour(_("This project has all the work that it asked for. Thank you."))
+        return self.suspension()
+
+    def check(self, *, sweeping: bool) -> None:
+        """Raise the detour, if this way of working is not open to the person now."""
+        if obstacle := self.obstacle():
+            raise obstacle
+        if sweeping and (self.entrant or self.practice_left()):
+            raise Detour(_("Your part is to tag one image at a time."), "workspace")
+        if self.practice_left() or not (block := studies.current_block(self.revision, self.user)):
+            return
+        if studies.is_over(block):
+            raise Detour(_("Please rate the way in which you have just tagged."), "rate")
+        if sweeping != (block.method == SWEEP):
+            page = "workspace" if sweeping else "sweep"
+            raise Detour(_("The study goes on with another way of tagging."), page)
+
+    def practice_left(self) -> list[int]:
+        must = self.role == Role.ANNOTATOR and self.project.practice_images
+        return practice_left(self.project, self.user) if must else []
+
+    def may_hold_more(self, held: int) -> bool:
+        """Leases become submissions, so they count towards a quota and the cap."""
+        if self.entrant and self._submitted() + held >= self.entrant.invitation.images_each:
+            return False
+        if (cap := self.project.submission_cap) is None:
+            return True
+        leases = Lease.objects.filter(project=self.project.pk, expires_at__gt=timezone.now())
+        return self.revision.submissions + leases.count() < cap
+
+    def has_completed(self) -> bool:
+        """Whether an entrant's stored work earns the completion code.
+
+        It also does when the project runs out of work for them, which is not their fault.
+        """
+        assert self.entrant
+        if self.entrant.completed_at:
+            return True
+        if self.user.pk in self.rules.restricted or not (submitted := self._submitted()):
+            return False
+        if submitted >= self.entrant.invitation.images_each or self._is_capped():
+            return True
+        left = unsubmitted(self.project.pk, self.user.pk).filter(finished=False)
+        return self.project.status == Status.CLOSED or not left.exists()
+
+    def _submitted(self) -> int:
+        own = Submission.objects.filter(project=self.project.pk, user=self.user)
+        return own.exclude(purpose__in=[Purpose.BARRED, Purpose.PRACTICE]).count()
+
+    def _is_capped(self) -> bool:
+        cap = self.project.submission_cap
+        return cap is not None and self.revision.submissions >= cap
+
+
+def complete(admission: Admission) -> Entrant | None:
+    """The person as an entrant, if they have earned their completion code. That then stays so."""
+    entrant = admission.entrant
+    if not (entrant and admission.has_completed()):
+        return None
+    with transaction.atomic():
+        Entrant.objects.filter(pk=entrant.pk, completed_at=None).update(completed_at=timezone.now())
+    return entrant

@@ -1,0 +1,66 @@
+"""Add a video to a project, as a gallery of its frames."""
+
+import hashlib
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from tagloom.core.chunks import batched
+from tagloom.galleries.decoding import BadPictureError
+from tagloom.galleries.models import stored_name
+from tagloom.galleries.services import ImageReport, add_images, check_path, opened
+from tagloom.galleries.sources import Source
+from tagloom.projects.models import Project
+
+MAX_VIDEO_BYTES = 20 * 10**9
+
+
+def add_video(project: Project, source: Source, every_ms: int | None, report: ImageReport) -> None:
+    """Cut one frame from each shot, or with `every_ms`, frames at a fixed rate."""
+    from tagloom.galleries import cutting  # OpenCV is large
+
+    try:
+        with _local_copy(source) as (file, digest):
+            known = project.galleries.filter(name=source.key).exclude(video="").first()
+            if known and known.video != digest:
+                raise BadPictureError("the project has a different video at this path")
+            if known:
+                report.known += known.images.count()
+                return
+            preview = file.with_name("preview.webm")
+            stretches = cutting.survey(file, preview, every_ms)
+            for version, path in (("original", file), ("preview", preview)):
+                with path.open("rb") as content:
+                    default_storage.save(stored_name(version, digest), File(content))
+            sources = (
+                Source(f"{source.path}/{at.time_ms:08}.jpg", partial(io.BytesIO, jpeg), at[1:])
+                for at, jpeg in cutting.frames(file, stretches)
+            )
+            for some in batched(sources, 20):
+                add_images(project, some, report)
+    except BadPictureError as error:
+        report.refuse(source.path, str(error))
+        return
+    with transaction.atomic():  # last, so that an interrupted import goes on when it is repeated
+        project.galleries.filter(name=source.key).update(video=digest)
+
+
+@contextmanager
+def _local_copy(source: Source) -> Iterator[tuple[Path, str]]:
+    check_path(source.path)
+    with TemporaryDirectory() as folder:
+        file, digest = Path(folder, "video"), hashlib.sha256()
+        with opened(source) as content, file.open("wb") as copy:
+            while block := content.read(2**20):
+                if copy.tell() > MAX_VIDEO_BYTES:
+                    raise BadPictureError(f"it is larger than {MAX_VIDEO_BYTES // 10**9} GB")
+                digest.update(block)
+                copy.write(block)
+        yield file, digest.hexdigest()

@@ -1,0 +1,127 @@
+"""Who belongs to a project, and the links that let more people in."""
+
+import secrets
+from datetime import timedelta
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from tagloom.core.validation import require
+from tagloom.projects.models import (
+    Entrant,
+    Invitation,
+    LogEntry,
+    Membership,
+    Project,
+    Revision,
+    Role,
+    Status,
+)
+from tagloom.users.models import User
+from tagloom.users.services import create_user
+
+
+@transaction.atomic
+def set_role(project: Project, user: User, role: Role, by: User | None = None) -> Membership:
+    if role != Role.MANAGER:
+        _leave_management(project, user)
+    LogEntry.add(project.pk, by, f"Gave the role of {role} to", user)
+    return Membership.objects.update_or_create({"role": role}, project=project, user=user)[0]
+
+
+@transaction.atomic
+def remove_member(project: Project, user: User, by: User | None = None) -> None:
+    """End the person's access. Their work stays."""
+    _leave_management(project, user)
+    project.memberships.filter(user=user).delete()
+    LogEntry.add(project.pk, by, "Removed", user)
+
+
+def _leave_management(project: Project, user: User) -> None:
+    Revision.lock(project.pk)
+    managers = project.memberships.filter(role=Role.MANAGER).values_list("user", flat=True)
+    if list(managers) == [user.pk] and not user.is_superuser:
+        raise ValidationError(f"{user} is the project's only manager. Appoint another one first.")
+    if not user.is_superuser:
+        # They still know the links that they made, and could let themselves back in.
+        project.invitations.filter(created_by=user).update(expires_at=timezone.now())
+
+
+@transaction.atomic
+def invite(project: Project, by: User, days: int, **terms: Any) -> Invitation:
+    expires_at = timezone.now() + timedelta(days=days)
+    invitation = Invitation(project=project, created_by=by, expires_at=expires_at, **terms)
+    if invitation.public:
+        require(invitation.role == Role.ANNOTATOR, "A public link can only make annotators.")
+        require(invitation.consent.strip(), "A public link needs a consent text.")
+    invitation.full_clean(exclude=["digest"])
+    invitation.renew()
+    kind = "a public link" if invitation.public else f"an invitation for {invitation.role}s"
+    LogEntry.add(project.pk, by, f"Created {kind}")
+    return invitation
+
+
+@transaction.atomic
+def revoke_invitation(project: Project, invitation_id: int, by: User | None = None) -> None:
+    if project.invitations.filter(pk=invitation_id).update(expires_at=timezone.now()):
+        LogEntry.add(project.pk, by, "Revoked a link")
+
+
+def find_invitation(secret: str) -> Invitation | None:
+    return Invitation.matching(secret).filter(project__deleted_at=None).first()
+
+
+def is_open(invitation: Invitation) -> bool:
+    return invitation.expires_at > timezone.now()
+
+
+@transaction.atomic
+def accept_invitation(invitation: Invitation, user: User) -> None:
+    """Join the project. An invitation never lowers a role."""
+    current = invitation.project.memberships.filter(user=user).first()
+    if current is None or not Role(current.role).includes(Role(invitation.role)):
+        set_role(invitation.project, user, Role(invitation.role))
+
+
+@transaction.atomic
+def enter(invitation: Invitation, user: User | None, **origin: str) -> Entrant:
+    """Let in someone who has given consent, with a new account unless they have one.
+
+    A participant id is no secret, so it never leads to an account that exists.
+    """
+    project = invitation.project
+    Revision.lock(project.pk)
+    require(project.status == Status.OPEN, _("This project is not taking work just now."))
+    if (known := origin.get("participant_id")) and project.entrants.filter(participant_id=known):
+        raise ValidationError(
+            _(
+                "This participant has already started in another browser. Go on there, or ask "
+                "the project's manager for your personal link."
+            )
+        )
+    if user and project.entrants.filter(user=user):
+        raise ValidationError(_("You have already taken part in this project."))
+    require(invitation.entrants.count() < invitation.most_people, _("All the places are taken."))
+    user = user or create_user(f"guest-{secrets.token_hex(5)}")
+    Membership.objects.get_or_create(project=project, user=user)
+    return Entrant.issue(project=project, user=user, invitation=invitation, **origin)
+
+
+def has_personal_link(entrant: Entrant) -> bool:
+    """The link signs its holder in, so the account must be good for this one project alone."""
+    user = entrant.user
+    memberships = list(user.memberships.values_list("project", "role"))
+    is_guest = user.username.startswith("guest-") and not user.has_usable_password()
+    only_here = memberships == [(entrant.project_id, Role.ANNOTATOR)]
+    return is_guest and only_here and user.is_active and not user.is_superuser
+
+
+@transaction.atomic
+def renew_personal_link(entrant: Entrant, by: User) -> None:
+    require(has_personal_link(entrant), f"{entrant.user} has an account of their own.")
+    entrant.renew()
+    if by != entrant.user:
+        LogEntry.add(entrant.project_id, by, "Made a personal link for", entrant.user)

@@ -1,0 +1,1 @@
+"""How far each person and each label can be trusted: skill, gold, review and audits."""

@@ -1,0 +1,110 @@
+"""What a reviewer should look at, and what annotators learn from it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from tagloom.annotations.ballots import read_ballots
+from tagloom.annotations.counting import counting_ballots
+from tagloom.annotations.flags import open_flags
+from tagloom.annotations.models import Answer, Decision, Flag, Purpose, ResultingTag, Submission
+from tagloom.annotations.results import names_with, results_of
+from tagloom.annotations.rules import rules_at
+from tagloom.galleries.models import Image
+from tagloom.projects.models import Revision
+from tagloom.projects.vocabulary import vocabulary_at
+from tagloom.quality.models import Suspicion
+from tagloom.users.models import User
+
+FEEDBACK = 100
+
+
+class Queue(models.TextChoices):
+    DISPUTED = "disputed"
+    FLAGGED = "flagged"
+    WRONG = "wrong"  # in the model's opinion
+    MISSING = "missing"
+
+
+@dataclass
+class Case:
+    image: Image
+    tag: str | None = None
+    present: bool | None = None  # as the results stand
+    probability: float | None = None  # that the tag is there: the votes', or the model's
+    flag: int | None = None
+    comment: str = ""
+    tags: list[str] = field(default_factory=list)
+    votes: list[dict[str, str]] = field(default_factory=list)
+
+
+def waiting(project_id: int, queue: str) -> QuerySet[Any]:
+    if queue == Queue.FLAGGED:
+        return open_flags(project_id).order_by("pk")
+    if queue == Queue.DISPUTED:
+        ours = Image.objects.filter(pk=OuterRef("image"), project=project_id, finished=True)
+        return ResultingTag.objects.filter(Exists(ours), disputed=True).order_by("image", "tag")
+    pair = {"image": OuterRef("image"), "tag": OuterRef("tag")}
+    is_present = Exists(ResultingTag.objects.filter(**pair, present=True))
+    return Suspicion.objects.filter(
+        ~Exists(Decision.objects.filter(**pair, withdrawn_at=None)),
+        is_present if queue == Queue.WRONG else ~is_present,
+        project=project_id,
+        present=queue == Queue.WRONG,
+        image__deleted_at=None,
+        tag__retired=False,
+        tag__merged_into=None,
+    ).order_by("probability", "pk")
+
+
+def cases(project_id: int, queue: str, start: int, count: int) -> list[Case]:
+    rows = list(waiting(project_id, queue).prefetch_related("image")[start : start + count])
+    image_ids = {row.image_id for row in rows}
+    results, revision = results_of(image_ids), Revision.read(project_id)
+    rules, vocabulary = rules_at(revision), vocabulary_at(revision)
+    ballots = read_ballots(image_ids, vocabulary.rules)
+    voters = {each.user_id or 0 for given in ballots.values() for each in given}
+    names: dict[int | None, str] = dict(
+        User.objects.filter(pk__in=voters).values_list("pk", "username")
+    )
+    found = []
+    for row in rows:
+        case = Case(row.image, tags=names_with(True, results[row.image_id], vocabulary))
+        if isinstance(row, Flag):
+            case.flag, case.comment = row.pk, f"{row.user}: {row.comment}"
+        else:
+            sure = row.probability if isinstance(row, Suspicion) else row.confidence
+            case.tag, case.present = vocabulary.names_by_id[row.tag_id], bool(row.present)
+            case.probability = round(sure if row.present else 1 - sure, 3)
+            case.votes = [
+                {"user": names.get(each.user_id, "imported"), "vote": vote.name.lower()}
+                for each in counting_ballots(ballots[row.image_id], rules)
+                if (vote := each.vote(row.tag_id)) is not None
+            ]
+        found.append(case)
+    return found
+
+
+def corrections(project_id: int, user: User) -> QuerySet[Decision]:
+    """Decisions on the person's own images that go against them, or that come with a comment."""
+    own = Submission.objects.filter(project=project_id, user=user, purpose=Purpose.WORK)
+    pair = {"image": OuterRef("image"), "tag": OuterRef("tag")}
+    said_yes = Exists(Answer.objects.handed_in().filter(**pair, user=user, value=True))
+    standing = Decision.objects.filter(withdrawn_at=None)
+    return (
+        standing.filter(
+            Q(said_yes, value=False) | Q(~said_yes, value=True) | ~Q(comment=""),
+            ~Exists(standing.filter(**pair, pk__gt=OuterRef("pk"))),
+            image__in=own.values("image"),
+            image__deleted_at=None,
+        )
+        .select_related("image", "tag")
+        .order_by("-pk")[:FEEDBACK]
+    )
+
+
+def replies(project_id: int, user: User) -> QuerySet[Flag]:
+    flags = Flag.objects.filter(image__project=project_id, image__deleted_at=None, user=user)
+    return flags.exclude(resolved_at=None).select_related("image").order_by("-pk")[:FEEDBACK]

@@ -1,0 +1,1 @@
+"""Blind comparisons of ways to tag, on a project's own people."""

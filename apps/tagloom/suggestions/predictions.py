@@ -1,0 +1,75 @@
+"""Guesses that cross the API: another model's coming in, and ours for a picture that is sent."""
+
+from collections.abc import Mapping
+from uuid import uuid4
+
+import numpy as np
+from django.core.exceptions import ValidationError
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from tagloom.core.chunks import batched
+from tagloom.core.storage import project_folder
+from tagloom.engine import fused
+from tagloom.galleries.decoding import BadPictureError, decode
+from tagloom.jobs.kinds import Progress, job
+from tagloom.jobs.models import Job
+from tagloom.jobs.services import enqueue
+from tagloom.projects.models import Project, Revision
+from tagloom.projects.vocabulary import vocabulary_at
+from tagloom.suggestions import fused_training, names
+from tagloom.suggestions.extractors import extractor_for
+from tagloom.suggestions.features import DETAIL
+from tagloom.suggestions.models import Prediction
+from tagloom.suggestions.preannotations import best_guesses
+
+# Probabilities by tag id, for each image id.
+Predictions = Mapping[int, Mapping[int, float]]
+
+
+def store_predictions(predictions: Predictions, model: str) -> None:
+    """They replace the same images' earlier ones."""
+    for image_ids in batched(predictions):
+        with transaction.atomic():
+            Prediction.objects.filter(image__in=image_ids).delete()
+            Prediction.objects.bulk_create(
+                Prediction(image_id=image_id, tag_id=tag_id, probability=probability, model=model)
+                for image_id in image_ids
+                for tag_id, probability in predictions[image_id].items()
+            )
+
+
+def start_tagging_picture(project: Project, content: bytes, count: int) -> Job:
+    """The image model lives in the workers, so the picture goes there by way of the storage."""
+    name = f"{project_folder(project.pk)}/sent/{uuid4().hex}"
+    return enqueue(
+        tag_picture, project.pk, name=default_storage.save(name, ContentFile(content)), count=count
+    )
+
+
+@job("Tag a picture that was sent", routine=True)
+def tag_picture(project: Project, progress: Progress, name: str, count: int) -> list[object]:
+    try:
+        with default_storage.open(name) as file:
+            pixels = decode(file, DETAIL).pixels
+    except BadPictureError as error:
+        default_storage.delete(name)
+        raise ValidationError(f"The picture cannot be used, because {error}.") from error
+    extractor = extractor_for(project, progress)
+    names.embed_missing(project, extractor, progress)
+    fused_training.train_if_missing(project, progress)
+    revision = Revision.read(project.pk)
+    vocabulary, guesses = vocabulary_at(revision), []
+    if vocabulary:
+        vector = fused_training.as_one_space(extractor.key, extractor.describe(pixels)[None])[0]
+        nothing = np.zeros(0, np.int64)
+        prior = fused_training.current(project).model.prior(
+            0,
+            vector,
+            names.names_at(revision, extractor.key, extractor.length)[: len(vocabulary)],
+            fused.Nearby(nothing, nothing, nothing.astype(np.int8), nothing),
+        )
+        guesses = best_guesses(prior, vocabulary, count)
+    default_storage.delete(name)
+    return [guess._asdict() for guess in guesses]

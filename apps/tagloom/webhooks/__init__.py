@@ -1,0 +1,1 @@
+"""Tell other servers what happens in a project, signed by Standard Webhooks."""

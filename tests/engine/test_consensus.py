@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from tagloom.engine.agreement import agreement
+from tagloom.engine.consensus import Vote, Votes, estimate
+from tagloom.engine.screening import Habit, Record
+
+
+def simulated(accuracies, items, votes_an_item, seed):
+    rng = np.random.default_rng(seed)
+    truth = rng.random(items) < 0.4
+    voters = rng.random((items, len(accuracies))).argsort(axis=1)[:, :votes_an_item].ravel()
+    rows = np.repeat(np.arange(items), votes_an_item)
+    yes = truth[rows] == (rng.random(len(rows)) < np.array(accuracies)[voters])
+    majority = np.bincount(rows, yes) > votes_an_item / 2
+    return Votes(rows, voters, np.where(yes, Vote.YES, Vote.NO)), truth, (majority == truth).mean()
+
+
+def test_it_finds_who_is_reliable_and_beats_the_majority():
+    votes, truth, majority = simulated([0.95, 0.9, 0.5, 0.5, 0.5], 2000, 5, seed=0)
+    crowd = estimate(votes)
+    assert crowd.sensitivity == pytest.approx([0.95, 0.9, 0.5, 0.5, 0.5], abs=0.06)
+    assert ((crowd.probabilities > 0.5) == truth).mean() > majority + 0.08
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_with_few_votes_a_person_it_does_as_well_as_the_majority(seed):
+    votes, truth, majority = simulated([0.75] * 300, 400, 3, seed)
+    assert ((estimate(votes).probabilities > 0.5) == truth).mean() > majority - 0.025
+
+
+def test_gold_overrules_a_crowd_that_agrees_on_the_wrong_answers():
+    votes, truth, _ = simulated([0.95, 0.1, 0.1], 600, 3, seed=0)
+    known = np.where(np.arange(600) < 400, truth, np.nan)
+    assert ((estimate(votes, known).probabilities > 0.5) == truth)[400:].mean() > 0.9
+
+
+def test_alpha_matches_krippendorffs_binary_example():
+    first, second = [0, 1, 0, 0, 0, 0, 0, 0, 1, 0], [1, 1, 1, 0, 0, 1, 0, 0, 0, 0]
+    said = np.array([first, second], bool).T
+    listed = said[said.any(axis=1)]  # the items with no yes count through the chances
+    items, voters = np.divmod(np.arange(listed.size), 2)
+    tags = np.zeros(len(listed), int)
+    found = agreement(items, voters, listed.ravel(), tags, np.array([20]), np.array([10, 10]))
+    assert [found.overall, *found.of_tags, *found.of_voters] == pytest.approx([0.095] * 4, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("record", "habit"),
+    [
+        (Record(6, 20, 0, 70, 0), Habit.ACCEPTS),
+        (Record(6, 0, 20, 0, 70), Habit.REFUSES),
+        (Record(8, 14, 14, 45, 45), Habit.RANDOM),
+        (Record(6, 14, 6, 10, 60), None),
+        (Record(2, 0, 20, 0, 70), None),
+        (Record(40, 0, 0, 300, 0), None),  # nothing is known of their sensitivity
+    ],
+)
+def test_a_habit_is_named_only_on_enough_evidence(record, habit):
+    assert record.habit() == habit

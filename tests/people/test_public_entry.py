@@ -1,0 +1,90 @@
+import csv
+import io
+import re
+
+import pytest
+from django.test import Client
+from playwright.sync_api import expect
+
+from tagloom.projects.models import Entrant, Role
+from tagloom.users import rates
+from tests.support.data import make_member, make_project
+from tests.support.pages import on_image, start, submit, type_tag
+
+ORIGIN = "?PROLIFIC_PID=5f0a&STUDY_ID=77&SESSION_ID=abc"
+
+
+@pytest.fixture
+def link(manager):
+    terms = {"consent": "We keep your tags.", "images_each": 2, "most_people": 2}
+    made = manager.post("projects/zoo/invitations/", public=True, completion_code="C0DE", **terms)
+    return made["url"].removeprefix("http://testserver")
+
+
+def enter(link, participant=""):
+    client = Client()
+    return client, client.post(link, {"agree": "on", "participant_id": participant})
+
+
+def test_someone_from_prolific_consents_works_and_gets_the_code(
+    link, open_page, web, manager, client
+):
+    page = open_page(web.url + link + ORIGIN)
+    page.get_by_label("I have read this").check()
+    page.get_by_role("button", name="Start").click()
+    page.get_by_role("link", name="Go to the images").click()
+    on_image(start(page), "g/0.jpg")
+    type_tag(page, "cat")
+    submit(page)
+    page.goto(f"{web.url}/projects/zoo/done/")
+    on_image(page, "g/1.jpg")
+    page.goto(web.url + link + ORIGIN)
+    on_image(page, "g/1.jpg")
+    type_tag(page, "dog")
+    page.keyboard.press("Enter")
+    expect(page.locator("#code")).to_have_text("C0DE")
+    address = "https://app.prolific.com/submissions/complete?cc=C0DE"
+    expect(page.get_by_role("link", name="Return")).to_have_attribute("href", address)
+
+    client.force_login(manager.user)
+    table = client.get("/admin/project/zoo/people/work.csv").text
+    [row] = [each for each in csv.DictReader(io.StringIO(table)) if each["participant_id"]]
+    assert (row["participant_id"], row["study_id"], row["submitted"]) == ("5f0a", "77", "2")
+    assert row["completed_at"]
+
+
+def test_a_participant_id_opens_no_account_but_the_personal_link_does(link):
+    _, entered = enter(link, "5f0a")
+    intruder, refused = enter(link, "5f0a")
+    assert "already started" in refused.text
+    assert intruder.get("/api/v1/me/").status_code == 401
+    personal = re.search(r"/resume/\w+/", entered.text)[0]
+    intruder.post(personal)
+    assert intruder.get("/api/v1/me/").json()["username"] == Entrant.objects.get().user.username
+
+
+def test_a_personal_link_stops_working_once_the_account_is_good_for_more(link):
+    personal = re.search(r"/resume/\w+/", enter(link)[1].text)[0]
+    other = make_project("other", 0)
+    make_member(other, "eve", Role.MANAGER).memberships.update(user=Entrant.objects.get().user)
+    assert Client().post(personal).status_code == 404
+
+
+def test_entry_needs_consent_and_a_free_place(link):
+    Client().post(link, {})
+    assert not Entrant.objects.exists()
+    assert ["places are taken" in enter(link)[1].text for _ in range(3)] == [False, False, True]
+
+
+def test_entry_is_rate_limited(link, monkeypatch):
+    monkeypatch.setattr(rates, "NEW_ACCOUNTS_FROM_AN_ADDRESS", rates.Rate("entry", 1, 60))
+    assert [enter(link)[1].status_code for _ in range(2)] == [200, 429]
+
+
+def test_work_beyond_the_quota_is_kept_and_does_not_count(link, project):
+    client, _ = enter(link)
+    replies = [
+        client.post(f"/api/v1/images/{image.pk}/submit/", {"positive": []}, "application/json")
+        for image in project.images.all()[:3]
+    ]
+    assert [reply.json()["surplus"] for reply in replies] == [False, False, True]

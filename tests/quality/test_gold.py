@@ -1,0 +1,88 @@
+import random
+
+import pytest
+
+from tagloom.annotations.models import Purpose, Submission
+from tagloom.suggestions.dataset import Dataset
+from tests.support.data import image_id, make_project
+
+TAGS = ["cat", "dog", "sun", "sunset", "sea", "sky", "tree", "boat"]
+GOLD = 12
+
+
+def truth(number):
+    return TAGS[number % 4 :: 4]
+
+
+@pytest.fixture
+def project(db):
+    random.seed(0)
+    labels = {f"g/{number}.jpg": truth(number) for number in range(GOLD)}
+    return make_project(images=60, tags=TAGS, labels=labels, gold_share=50)
+
+
+@pytest.fixture(autouse=True)
+def gold(manager):
+    manager.change("make_gold", filter={"state": "finished"})
+
+
+def work(person, project, answer, images=20):
+    for _ in range(images):
+        reply = person.call("post", "projects/zoo/next/")
+        if reply.status_code != 200:
+            return
+        image = reply.json()["image"]
+        person.submit(image["id"], *answer(int(image["path"][2:-4])), shown=TAGS)
+
+
+def test_the_api_shows_gold_as_an_open_image_like_any_other(project, ann, manager):
+    gold, plain = image_id(project, 0), image_id(project, 30)
+
+    def seen(image):
+        row = ann.get(f"images/{image}/")
+        return {key: row[key] for key in ("state", "tags", "negative_tags", "confidence")}
+
+    assert seen(gold) == seen(plain)
+    assert ann.paths(tag="cat") == []
+    assert "gold_share" not in ann.get("projects/zoo/")
+    assert ann.post("projects/zoo/sweep/confirm/", tag="cat", no=[gold, plain]) == {"surplus": 0}
+    replies = [ann.submit(image, "dog") | {"id": 0, "image": 0} for image in (gold, plain)]
+    assert replies[0] == replies[1]
+    assert seen(gold) == seen(plain)
+    assert manager.tags(gold) == truth(0)
+
+
+def test_gold_is_not_trained_on(project):
+    assert len(Dataset.read(project).image_ids) == 0
+
+
+@pytest.mark.parametrize(
+    ("answer", "habit"),
+    [(lambda _: TAGS, "accepts everything"), (lambda _: [], "refuses everything"), (truth, "")],
+)
+def test_gold_is_mixed_in_and_the_rule_pauses_those_who_do_not_look(
+    project, ann, manager, answer, habit
+):
+    manager.patch("projects/zoo/", pause_suspects="everyone")
+    work(ann, project, answer)
+    assert Submission.objects.filter(purpose=Purpose.GOLD).count() >= 3
+    [found] = [p for p in manager.get("projects/zoo/people/")["results"] if p["username"] == "ann"]
+    assert (found["habit"], found["standing"]) == (habit, "paused" if habit else "active")
+    manager.post("projects/zoo/standings/", username="ann", standing="active")
+    work(ann, project, truth, 6)
+    assert ann.next(project)
+
+
+def test_practice_comes_first_gives_feedback_and_cannot_be_mended(project, ann, bob, manager):
+    manager.patch("projects/zoo/", practice_images=2)
+    assert ann.submit(image_id(project, 40), "cat")["surplus"]
+    first = ann.next(project)
+    lesson = {"right": ["cat"], "missed": ["sea"], "wrong": ["boat"]}
+    assert ann.submit(first, "cat", "boat")["lesson"] == lesson
+    assert ann.submit(first, "cat", "sea")["lesson"] == lesson
+    ann.submit(ann.next(project), *truth(1))
+    assert ann.next(project) not in (None, first)
+
+    work(bob, project, lambda _: ["boat"], 3)
+    assert Submission.objects.filter(user=bob.user).count() == 2
+    assert "on hold" in bob.refusal("projects/zoo/next/")

@@ -1,0 +1,135 @@
+import json
+import logging
+import os
+import socket
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from urllib.parse import urlsplit
+
+import httpx
+import pytest
+from django.db import connection
+
+from tagloom.site import logs
+from tests.support.data import image_id
+from tests.support.processes import (
+    TAGLOOM,
+    Server,
+    environment,
+    new_installation,
+    tagloom,
+    wait_until,
+)
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"TAGLOOM_URL": "tags.example.org"}, "TAGLOOM_URL must be an address that starts with"),
+        ({"DATABASE_URL": "mysql://a:hidden@b/c"}, "DATABASE_URL must be"),
+        ({"TAGLOOM_S3_BUCKET": "b"}, "needs TAGLOOM_SECRET_KEY too"),
+        ({"TAGLOOM_ALLOW_PRIVATE_ADDRESSES": "yes"}, "must be one of 0, 1"),
+    ],
+)
+def test_a_bad_setting_is_named_at_the_start(tmp_path, given, cause):
+    done = tagloom("check", env=new_installation(tmp_path) | given)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert cause in done.stderr
+    assert "hidden" not in done.stderr
+
+
+def test_the_deployment_check_is_clean_with_a_public_address(db):
+    assert "needs TAGLOOM_URL" in tagloom("check", "--deploy").stderr
+    done = tagloom("check", "--deploy", env=environment(TAGLOOM_URL="https://tags.example.org/t"))
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_readiness_covers_the_worker_and_metrics_need_their_token(project, tmp_path):
+    env = environment(TAGLOOM_METRICS_TOKEN="t" * 16)
+    with Server(tmp_path / "log", (TAGLOOM, "serve", "--no-worker"), env) as alone:
+        assert httpx.get(f"{alone.url}/readyz").json() == {"status": "no worker is running"}
+        with Server(tmp_path / "log"):
+            wait_until(
+                lambda: httpx.get(f"{alone.url}/readyz", headers={"Host": "10.0.0.5"}).is_success
+            )
+        assert httpx.get(f"{alone.url}/metrics").status_code == 401
+        httpx.get(f"{alone.url}/sign-in/")
+        text = httpx.get(
+            f"{alone.url}/metrics", headers={"Authorization": f"Bearer {'t' * 16}"}
+        ).text
+    assert 'tagloom_request_seconds_count{route="sign-in/",status="200"} 1.0' in text
+    assert "tagloom_workers 0.0" in text
+
+
+def test_logs_are_json_without_secrets():
+    told = f"/join/{'ab' * 24}/ /reset/MQ/abc-123/ postgres://ann:hidden@db/x"
+    line = json.loads(logs.Json().format(logging.makeLogRecord({"msg": told, "name": "a"})))
+    assert line["message"] == "/join/[secret]/ /reset/[secret] postgres://[secret]@db/x"
+
+
+def test_slow_clients_hold_up_nobody_and_a_huge_body_is_refused_unread(project, web, ann):
+    head = "POST /api/v1/projects/zoo/next/ HTTP/1.1\r\nHost: localhost\r\n"
+    head += f"Authorization: Bearer {ann.token.secret}\r\n"
+    stalled = [socket.create_connection(("127.0.0.1", web.port)) for _ in range(30)]
+    for each in stalled[1:]:
+        each.sendall(f"{head}Content-Length: 100\r\n\r\n{{".encode())
+    stalled[0].sendall(f"{head}Content-Length: 999999999\r\n\r\n".encode())
+    assert b" 413 " in stalled[0].recv(100)
+    assert httpx.get(f"{web.url}/sign-in/").status_code == 200
+    for each in stalled:
+        each.close()
+
+
+@pytest.fixture
+def empty_installation(db, tmp_path):
+    """On the same kind of database as the test's."""
+    if connection.vendor == "sqlite":
+        yield new_installation(tmp_path / "new")
+        return
+    name = f"restored_{os.getpid()}"
+    with connection.cursor() as cursor:
+        cursor.execute(f"CREATE DATABASE {name}")
+        url = urlsplit(os.environ["DATABASE_URL"])._replace(path=f"/{name}").geturl()
+        yield new_installation(tmp_path / "new") | {"DATABASE_URL": url}
+        cursor.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def test_a_backup_made_during_work_restores_whole(project, ann, tmp_path, empty_installation):
+    first, file = image_id(project, 0), tmp_path / "backup.tar"
+    ann.submit(first, "cat")
+    with ThreadPoolExecutor() as pool:
+        backup = pool.submit(tagloom, "backup", file, check=True)
+        while not backup.done():
+            ann.submit(image_id(project, 1), "dog", "sun")
+    assert "in use" in tagloom("restore", file).stderr
+    (tmp_path / "cut.tar").write_bytes(file.read_bytes()[:-12_000])
+    assert (
+        "not a whole backup"
+        in tagloom("restore", tmp_path / "cut.tar", env=empty_installation).stderr
+    )
+    tagloom("restore", file, env=empty_installation, check=True)
+    with Server(tmp_path / "log", (TAGLOOM, "serve", "--no-worker"), empty_installation) as server:
+        api = httpx.Client(
+            base_url=server.url, headers={"Authorization": f"Bearer {ann.token.secret}"}
+        )
+        rows = api.get("/api/v1/projects/zoo/images/").json()["results"]
+        assert [row["tags"] for row in rows[:2]] == [["cat"], ["dog", "sun"]]
+        assert (
+            api.get(rows[0]["display_url"]).content
+            == ann.client.get(rows[0]["display_url"]).content
+        )
+
+
+def test_an_upgrade_makes_a_backup_first_and_newer_data_is_left_alone(tmp_path):
+    env = new_installation(tmp_path)
+    tagloom("check", env=env, check=True)
+    with closing(sqlite3.connect(tmp_path / "tagloom.sqlite3", isolation_level=None)) as database:
+        database.execute("DROP TABLE console_summary")
+        database.execute("DELETE FROM django_migrations WHERE app = 'console'")
+        tagloom("check", env=env, check=True)
+        assert len(list(tmp_path.glob("backups/*.sqlite3"))) == 1
+        database.execute(
+            "INSERT INTO django_migrations VALUES (999, 'projects', '0099_next', '2099-01-01')"
+        )
+    assert "written by a newer Tagloom" in tagloom("export", "zoo", env=env).stderr
