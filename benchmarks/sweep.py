@@ -12,46 +12,55 @@ import random
 import statistics
 import time
 from collections import defaultdict
+from pathlib import Path
 from uuid import uuid4
 
 from tagloom.site.startup import load_django
 
 RARE = range(10, 31)  # positives
-TAGS = 20
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("slug")
-    parser.add_argument("labels", type=argparse.FileType("rb"))
+    parser.add_argument("labels", type=Path)
+    parser.add_argument("--tags", type=int, default=20, help="to sweep")
     arguments = parser.parse_args()
     load_django()
     from tagloom.dispatch import sweeps
-    from tagloom.exchange.label_files import read_labels
+    from tagloom.exchange.labels import Labels
+    from tagloom.exchange.reading import read_label_files
+    from tagloom.galleries.sources import Source
     from tagloom.projects.policy import fetch_project
     from tagloom.suggestions.sweeps import Order
     from tagloom.users.services import create_user
 
     user = create_user(f"simulated-{uuid4().hex[:8]}", admin=True)
-    project, _ = fetch_project(user, arguments.slug)
+    project, role = fetch_project(user, arguments.slug)
     ids, truth = dict(project.images.values_list("path", "pk")), defaultdict(set)
-    for row in read_labels(arguments.labels):
+    labels = Labels()
+    read_label_files([Source(arguments.labels.name, lambda: arguments.labels.open("rb"))], labels)
+    if labels.errors:
+        raise SystemExit("\n".join(labels.errors))
+    for row in labels.rows:
         for name in row.positive:
             truth[name].add(ids[row.file])
 
     shown_counts, random_counts, waits = [], [], []
     for name in random.Random(0).sample(
-        sorted(name for name in truth if len(truth[name]) in RARE), TAGS
+        sorted(name for name in truth if len(truth[name]) in RARE), arguments.tags
     ):
         tag_id, positives = project.tags.get(name=name).pk, truth[name]
         needed, found, shown = math.ceil(0.8 * len(positives)), 0, 0
         while found < needed:
             started = time.perf_counter()
             page = sweeps.claim_page(
-                fetch_project(user, project.slug)[0], user, tag_id, Order.LIKELY
+                fetch_project(user, project.slug)[0], user, role, tag_id, Order.LIKELY
             )
             values = {image_id: image_id in positives for image_id in page}
-            sweeps.confirm(project.pk, user, tag_id, values, source="swept", message_id=uuid4())
+            sweeps.confirm(
+                project.pk, user, role, tag_id, values, source="swept", message_id=uuid4()
+            )
             waits.append(time.perf_counter() - started)
             found, shown = found + sum(values.values()), shown + len(page)
         shown_counts.append(shown)

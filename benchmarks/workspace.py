@@ -53,6 +53,7 @@ new PerformanceObserver((list) => {
 """
 READY = """previous => document.getElementById("path").textContent !== previous
   && !document.querySelector(".cells [aria-disabled=true], [data-state=waiting]")"""
+SAVED = "() => document.getElementById('saving').textContent === 'Saved'"
 
 
 def delaying_proxy(port: int, round_trip_s: float) -> int:
@@ -83,7 +84,7 @@ def visit(browser: Browser, url: str, cookie: str) -> Page:
     page = context.new_page()
     page.add_init_script(PROBE)
     page.goto(url)
-    page.wait_for_function("window.firstImage")
+    page.wait_for_function("() => window.firstImage")
     page.get_by_role("button", name="Start tagging").click()
     page.wait_for_function(READY, arg="")
     return page
@@ -179,7 +180,7 @@ def main() -> None:
                 report(f"Submit to next image painted{label}", times["submit"])
                 report(f"Key to answer painted{label}", times["answer"])
                 report(f"Key to page changed{label}", times["script"])
-                page.wait_for_function("document.getElementById('saving').textContent === 'Saved'")
+                page.wait_for_function(SAVED)
                 page.context.close()
         if keys:
             print(
