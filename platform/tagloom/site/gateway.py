@@ -12,7 +12,10 @@ UPLOADS = ("/imports/", "/files/", "/archives/", "/tag-picture/")
 
 
 class Gateway:
-    """An ordinary request is read whole before it gets a thread. Large files have their own."""
+    """An ordinary request and its reply cross the network without a thread.
+
+    Large files are streamed, on threads of their own.
+    """
 
     def __init__(self, application: Any) -> None:
         self.quick = WSGIMiddleware(application, workers=8)
@@ -43,7 +46,17 @@ class Gateway:
         async def replay() -> Any:
             return {"type": "http.request", "body": bytes(body)}
 
-        return await (self.bulky if is_bulky else self.quick)(scope, replay, send)
+        if is_bulky:
+            return await self.bulky(scope, replay, send)
+        reply: list[Any] = []
+
+        async def keep(message: Any) -> None:
+            reply.append(message)
+
+        await self.quick(scope, replay, keep)
+        for message in reply:
+            await send(message)
+        return None
 
 
 async def _refuse(send: Any, limit: int) -> None:

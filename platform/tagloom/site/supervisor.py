@@ -2,6 +2,7 @@
 
 import logging
 import os
+import resource
 import signal
 import socket
 import threading
@@ -82,6 +83,10 @@ class Web(Child):
     def run(self) -> None:
         import uvicorn
 
+        # Each socket is an open file, and services usually start with room for only 1,024.
+        with suppress(ValueError, OSError):
+            most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
         config = uvicorn.Config(
             "tagloom.site.asgi:application",
             lifespan="off",
@@ -142,9 +147,10 @@ class Worker(Child):
     def stop(self) -> None:
         """Jobs are safe to repeat, so there is nothing to wait for."""
         self.kill()
-        for job in services.running().filter(worker=worker_name(self.process.pid)):
-            services.put_back(job)
-        services.note_gone(worker_name(self.process.pid))
+        with suppress(DatabaseError, InterfaceError):  # then they are found abandoned later
+            for job in services.running().filter(worker=worker_name(self.process.pid)):
+                services.put_back(job)
+            services.note_gone(worker_name(self.process.pid))
 
 
 def supervise(starters: Sequence[Callable[[], Child]]) -> None:
