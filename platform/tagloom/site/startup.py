@@ -13,6 +13,8 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from tagloom.site.sqlite.statistics import describe_images
+
 MIGRATION_LOCK = 0x7461676C
 
 
@@ -45,6 +47,8 @@ def migrate() -> None:
                 settings.HOME / f"backups/before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
             )
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        if connection.vendor == "sqlite":
+            describe_images()
 
 
 @contextmanager

@@ -22,7 +22,12 @@ class ResultingTag(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["image", "tag"], name="one_result_a_tag")]
         indexes = [
-            models.Index(fields=["tag", "present", "image"]),
+            models.Index(fields=["tag", "present", "image", "confidence"], name="results_by_tag"),
+            models.Index(
+                fields=["confidence", "image", "present"],
+                condition=models.Q(present=True),
+                name="yeses_by_confidence",
+            ),
             models.Index(fields=["image"], condition=models.Q(disputed=True), name="disputes"),
         ]
 
