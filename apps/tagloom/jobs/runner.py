@@ -118,7 +118,8 @@ class Attempt:
 
     def checkpoint(self) -> None:
         self.attempts = 1  # a job that gets further each time is not failing for good
-        turn_used = self.job.lane == Lane.BULK and time.monotonic() - self.started > TURN_S
+        is_bulk = self.job.lane.startswith(Lane.BULK)
+        turn_used = is_bulk and time.monotonic() - self.started > TURN_S
         if not self.claimed or (turn_used and services.ready().filter(lane=Lane.BULK).exists()):
             raise TurnOver
 

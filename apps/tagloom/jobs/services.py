@@ -1,6 +1,7 @@
 """A job's life: queued, claimed, and ended or put back. Each move is one conditional update."""
 
 import time
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -24,6 +25,7 @@ SILENCE_MEANS_DEAD = timedelta(seconds=15)
 KEEP_ENDED = 50  # of each kind in each project
 SOON = timedelta(seconds=1)
 CANCELLED = "It was cancelled."
+IS_BULK = Q(lane__startswith=Lane.BULK)  # helpers too
 
 # A recurring job rests this many times as long as it ran.
 REST = 7
@@ -58,6 +60,21 @@ def enqueue_rested(kind: Kind, project_id: int) -> None:
     last = latest(kind, project_id)
     if last is None or not last.is_active:
         enqueue(kind, project_id, rest_after(last))
+
+
+@transaction.atomic
+def enqueue_helpers(kind: Kind, project_id: int, shares: Sequence[dict[str, Any]]) -> None:
+    """Queue bulk jobs, with these arguments, that other workers may run beside the project's own.
+
+    Each has a numbered bulk lane. Nothing is queued while earlier helpers are at work.
+    """
+    Revision.lock(project_id)
+    earlier = Job.objects.filter(project=project_id, kind=kind.name)
+    if not earlier.filter(state__in=[State.QUEUED, State.RUNNING]).exists():
+        Job.objects.bulk_create(
+            Job(project_id=project_id, kind=kind.name, arguments=share, lane=f"{Lane.BULK} {n}")
+            for n, share in enumerate(shares, 1)
+        )
 
 
 def rest_after(job: Job | None) -> timedelta:
@@ -122,7 +139,7 @@ def ready() -> QuerySet[Job]:
     """The jobs that could start now, the urgent ones first."""
     rival = running().filter(project=OuterRef("project"), lane=OuterRef("lane"))
     queued = Job.objects.filter(~Exists(rival), state=State.QUEUED, not_before__lte=timezone.now())
-    return queued.alias(bulk=Q(lane=Lane.BULK)).order_by("bulk", "not_before")
+    return queued.alias(bulk=IS_BULK).order_by("bulk", "not_before")
 
 
 def claimable(worker: str) -> QuerySet[Job]:
@@ -130,7 +147,8 @@ def claimable(worker: str) -> QuerySet[Job]:
     busy = list(running().filter(worker=worker).values_list("lane", flat=True))
     if len(busy) >= settings.Q_CLUSTER["workers"]:
         return Job.objects.none()
-    return ready().exclude(lane__in=set(busy) & set(Lane))
+    jobs = ready().exclude(lane__in=set(busy) & set(Lane))
+    return jobs.exclude(IS_BULK) if any(lane.startswith(Lane.BULK) for lane in busy) else jobs
 
 
 def claim(jobs: QuerySet[Job], worker: str) -> Job | None:

@@ -1,12 +1,13 @@
 """The background jobs that keep a project's models current."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from django.db.models import QuerySet
 
 from tagloom.galleries.models import Image
 from tagloom.jobs.kinds import JobError, Lane, Progress, job
-from tagloom.jobs.services import enqueue
+from tagloom.jobs.services import enqueue, enqueue_helpers, live_workers
 from tagloom.projects.models import PreannotationMethod, Project
 from tagloom.quality.weighing import weigh
 from tagloom.suggestions import cooccurrence, fused_training, names
@@ -14,6 +15,7 @@ from tagloom.suggestions.extractors import extractor_for
 from tagloom.suggestions.features import compute_missing
 
 STORED_METHODS = (PreannotationMethod.TAGPROP, PreannotationMethod.LWTP)
+SMALLEST_SHARE = 32  # of images, for another worker to load the model
 
 
 @job("Retrain suggestions")
@@ -64,12 +66,32 @@ def describe(project: Project, images: QuerySet[Image], progress: Progress) -> N
 def _describe_images(project: Project, images: QuerySet[Image], progress: Progress) -> None:
     if not images.exists():
         return
-    before = None
-    for done in compute_missing(images, extractor_for(project, progress), progress):
+    before, extractor = None, extractor_for(project, progress)
+    _share_out(project, images.exclude(picture__features__extractor=extractor.key))
+    for done in compute_missing(images, extractor, progress):
         # A large import takes hours. Each time the features double, the models should have them.
         if before and done.bit_length() > before.bit_length():
             enqueue(retrain, project.pk)
         before = done
+
+
+def _share_out(project: Project, missing: QuerySet[Image]) -> None:
+    """Give each other worker a later stretch. The caller still does whatever they have not."""
+    if (workers := live_workers()) < 2:
+        return
+    count, ids = missing.count(), missing.order_by("pk").values_list("pk", flat=True)
+    if (parts := min(workers, count // SMALLEST_SHARE)) > 1:
+        cuts = [count * part // parts - 1 for part in range(1, parts + 1)]
+        bounds = [pk for cut in cuts for pk in ids[cut : cut + 1]]
+        shares = [{"after": after, "last": last} for after, last in pairwise(bounds)]
+        enqueue_helpers(describe_share, project.pk, shares)
+
+
+@job("Describe a share of the images", Lane.BULK)
+def describe_share(project: Project, progress: Progress, after: int, last: int) -> None:
+    images = project.images.filter(pk__gt=after, pk__lte=last)
+    for _ in compute_missing(images, extractor_for(project, progress), progress):
+        pass
 
 
 def _store_tables(project: Project, methods: Iterable[str], progress: Progress) -> None:
