@@ -35,7 +35,7 @@ FILTERS: list[dict[str, Any]] = [
 ]
 CHANGES = [
     {"action": "add_tag", "name": RARE, "whole": 1},
-    {"action": "remove_tag", "name": COMMON, "whole": 1},
+    *({"action": "remove_tag", "name": name, "whole": 1} for name in (COMMON, RARE)),
     {"action": "reopen", "tag": COMMON, "whole": 1},
     {"action": "merge", "name": COMMON, "into": USUAL},
     {"action": "retire", "name": COMMON},
@@ -121,7 +121,8 @@ def time_pages(only: str, repeats: int, explaining: bool) -> None:
         is_filter = "/images/?tag=" in address and not {"&", "%"} & set(address)
         target = FILTER_S if is_filter and project.revision.results < 2 * SMALL else PAGE_S
         verdict = f"  OVER {1000 * target:.0f} ms" if timing.wall > target else ""
-        print(f"{address.split(SLUG)[-1]}: {timing}, {len(queries)} queries{verdict}", flush=True)
+        name = address.replace(f"/admin/project/{SLUG}", "").replace(f"/projects/{SLUG}", "")
+        print(f"{name}: {timing}, {len(queries)} queries{verdict}", flush=True)
         if explaining:
             explain(queries)
 

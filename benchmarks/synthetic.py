@@ -60,6 +60,7 @@ def megabytes(field: str = "VmRSS", process: int | str = "self") -> float:
 
 def in_home(home: Path, work: Callable[..., Result], *arguments: Any, database: str = "") -> Result:
     """Run in a fresh process, as a command of the installation in this folder would."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy loads there before `load_django`
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(_as_command, home, database, work, *arguments).result()
 

@@ -17,6 +17,8 @@ from tagloom.projects.vocabulary import current_vocabulary
 
 Filter = Mapping[str, Any]
 
+MANY_RESULTS = 200_000
+
 
 class State(models.TextChoices):
     OPEN = "open"
@@ -73,12 +75,23 @@ def _in_state(project: Project, state: str | None) -> QuerySet[Image]:
     return project.images.filter(conditions[state])
 
 
+def having(rows: QuerySet[ResultingTag]) -> Q:
+    """Images with one of these results.
+
+    A few results lead to their images. Where there are many, listing them takes longer than asking
+    one image after another until a page is full.
+    """
+    if rows[MANY_RESULTS:].exists():
+        return Q(Exists(rows.filter(image=OuterRef("pk"))))
+    return Q(pk__in=rows.values("image"))
+
+
 def _with_tags(project: Project, images: QuerySet[Image], chosen: Filter) -> QuerySet[Image]:
     vocabulary, present = current_vocabulary(project.pk), ResultingTag.objects.filter(present=True)
     least, most = chosen.get("min_confidence"), chosen.get("max_confidence")
 
     def rows_of(names: Iterable[str]) -> QuerySet[ResultingTag]:
-        return present.filter(tag__in=[vocabulary.id_of(n) for n in names if n in vocabulary])
+        return ResultingTag.objects.giving([vocabulary.id_of(n) for n in names if n in vocabulary])
 
     wanted = [[name] for name in chosen.get("tag", ())]
     wanted += [names] if (names := chosen.get("any_tag")) else []
@@ -86,12 +99,12 @@ def _with_tags(project: Project, images: QuerySet[Image], chosen: Filter) -> Que
         rows = rows_of(names)
         if least is not None or most is not None:
             rows = rows.filter(confidence__range=(least or 0, 1 if most is None else most))
-        images = images.filter(pk__in=rows.values("image"))
+        images = images.filter(having(rows))
     if names := chosen.get("not_tag"):
         images = images.exclude(Exists(rows_of(names).filter(image=OuterRef("pk"))))
-    own = present.filter(image=OuterRef("pk"))
     if not wanted and least is not None:
-        images = images.filter(Exists(own), ~Exists(own.filter(confidence__lt=least)))
+        doubtful = present.filter(image=OuterRef("pk"), confidence__lt=least)
+        images = images.filter(having(present.filter(confidence__gte=least)), ~Exists(doubtful))
     if not wanted and most is not None:
-        images = images.filter(Exists(own.filter(confidence__lte=most)))
+        images = images.filter(having(present.filter(confidence__lte=most)))
     return images

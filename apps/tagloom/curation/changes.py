@@ -23,7 +23,7 @@ from tagloom.projects.vocabulary import current_vocabulary, vocabulary_at
 from tagloom.users.models import User
 
 QUICK = 500  # images
-COUNTED = 100_000  # beyond that, the job counts them
+COUNTED = 20_000  # beyond that, the job counts them
 CHUNK = 100
 WITH_TAG = (Action.ADD_TAG, Action.REMOVE_TAG, Action.MERGE, Action.RETIRE)
 
@@ -78,18 +78,21 @@ def reach(change: Change, most: int | None = None) -> dict[str, int]:
     """The images that it would change, and for a merge, on how many the two tags conflict."""
     if change.action in OPERATIONS:
         return {"images": _affected(change)[:most].count(), "conflicts": 0}
-    own, other = (ResultingTag.objects.filter(tag=tag) for tag in (change.tag_id, change.into_id))
-    conflicts = sum(
-        own.filter(present=value, image__in=other.filter(present=not value).values("image")).count()
-        for value in (True, False)
-    )
-    return {"images": own.exclude(present=None).count(), "conflicts": conflicts}
+    giving, images, conflicts = ResultingTag.objects.giving, 0, 0
+    for value in (True, False):
+        own = giving([change.tag_id or 0], value)
+        images += (count := own.count())
+        if change.into_id:
+            other = giving([change.into_id], not value)
+            fewer, more = (own, other) if count < other.count() else (other, own)
+            conflicts += more.filter(image__in=fewer.values("image")).count()
+    return {"images": images, "conflicts": conflicts}
 
 
 def examples(change: Change, count: int) -> list[Image]:
     if change.action in OPERATIONS:
         return list(_affected(change)[:count])
-    rows = ResultingTag.objects.filter(tag=change.tag_id, present=True).select_related("image")
+    rows = ResultingTag.objects.giving([change.tag_id or 0]).select_related("image")
     return [row.image for row in rows[:count]]
 
 

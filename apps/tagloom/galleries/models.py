@@ -112,6 +112,12 @@ class Image(models.Model):
             ),
             models.Index(fields=["project", "rank"], condition=OPEN, name="open_by_rank"),
             models.Index(fields=["project", "duty"]),
+            # With the condition's columns, SQLite counts and pages from the index alone.
+            models.Index(
+                fields=["project", "deleted_at", "id", "finished"],
+                condition=OPEN,
+                name="open_by_id",
+            ),
         ]
 
     def __str__(self) -> str:

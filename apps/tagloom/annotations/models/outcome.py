@@ -1,5 +1,8 @@
 """The resulting tags, and what they depend on besides the answers."""
 
+from collections.abc import Iterable
+from typing import Self
+
 from django.db import models
 from django.utils import timezone
 
@@ -7,6 +10,12 @@ from tagloom.annotations.models.work import MAX_COMMENT_LENGTH
 from tagloom.galleries.models import Image
 from tagloom.projects.models import Project, Tag
 from tagloom.users.models import User
+
+
+class ResultingTags(models.QuerySet["ResultingTag"]):
+    def giving(self, tag_ids: Iterable[int], present: bool = True) -> Self:
+        """Django writes `present=True` as the bare column, which SQLite cannot seek in an index."""
+        return self.filter(tag__in=tag_ids, present__in=[present])
 
 
 class ResultingTag(models.Model):
@@ -18,6 +27,8 @@ class ResultingTag(models.Model):
     present = models.BooleanField(null=True)
     confidence = models.FloatField()  # in that outcome, from 0.5 to 1
     disputed = models.BooleanField()  # people disagree, and it is in doubt
+
+    objects = ResultingTags.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["image", "tag"], name="one_result_a_tag")]

@@ -105,6 +105,10 @@ class Migration(migrations.Migration):
             model_name='image',
             index=models.Index(fields=['project', 'duty'], name='galleries_i_project_be3963_idx'),
         ),
+        migrations.AddIndex(
+            model_name='image',
+            index=models.Index(condition=models.Q(('deleted_at', None), ('finished', False)), fields=['project', 'deleted_at', 'id', 'finished'], name='open_by_id'),
+        ),
         migrations.AddConstraint(
             model_name='image',
             constraint=models.UniqueConstraint(fields=('project', 'key'), name='one_image_a_path'),
