@@ -1,3 +1,5 @@
+from tagloom.jobs.services import enqueue
+from tagloom.quality.weighing import weigh
 import io
 
 import pytest
@@ -124,6 +126,8 @@ def test_a_deleted_project_is_restored_whole_or_purged_whole(root):
 
 def test_anonymising_keeps_the_work_and_leaves_no_row_that_names_the_person(root):
     project, parts = full_campaign()
+    enqueue(weigh, project.pk)  # or the weighing that follows a removal would be the first
+    run_jobs()
     before = exported(project)
     root.post("projects/zoo/removals/", username="person0", anonymise=True)
     run_jobs()

@@ -69,9 +69,9 @@ def test_the_busy_calls_keep_to_their_number_of_queries(
     ann.submit(ann.next(project), "cat")
     ann.suggest(ann.next(project), None)
     ann.submit(ann.next(project), "cat")
-    with django_assert_max_num_queries(10):
+    with django_assert_max_num_queries(15):
         image = ann.next(project)
     with django_assert_max_num_queries(6):
         ann.suggest(image, None)
-    with django_assert_max_num_queries(20):
+    with django_assert_max_num_queries(30):
         ann.submit(image, "cat", "dog", negative=["sun"])

@@ -1,3 +1,4 @@
+from django.core.exceptions import ValidationError
 import csv
 import hashlib
 import io
@@ -99,3 +100,11 @@ def test_an_archive_moves_a_project_to_another_installation_and_back(db, tmp_pat
     assert exported(back, answers=True) == exported(project, answers=True)
     assert back.memberships.count() == project.memberships.count()
     assert default_storage.exists(back.exports.get().file_name)
+
+
+def test_a_split_leaves_no_set_empty_for_lack_of_galleries(db):
+    flat = make_project(images={f"{number}.jpg": photo() for number in range(10)})
+    assert Counter(splits(flat).values()) == {"train": 6, "validation": 2, "test": 2}
+    two = make_project("two", {f"{number % 2}/{number}.jpg": photo() for number in range(10)})
+    with pytest.raises(ValidationError, match="set empty"):
+        splits(two)

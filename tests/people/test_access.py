@@ -36,6 +36,12 @@ def read_rules():
 RULES = dict(read_rules())
 
 
+def admitted(first):
+    if first == "any-manager":
+        return "outsider", *admitted("manager")
+    return VISITORS[VISITORS.index(first) :]
+
+
 def routes(patterns, prefix=""):
     """Each with the methods of its API view, or with None."""
     for pattern in patterns:
@@ -87,8 +93,7 @@ def test_each_visitor_gets_in_where_their_role_allows_and_nowhere_else(db, visit
         with transaction.atomic():  # so that each call meets the same project
             found[rule] = gets_in(client, *rule, parts)
             transaction.set_rollback(True)
-    rank = VISITORS.index
-    assert [rule for rule in RULES if found[rule] != (rank(visitor) >= rank(RULES[rule]))] == []
+    assert [rule for rule in RULES if found[rule] != (visitor in admitted(RULES[rule]))] == []
 
 
 def test_ids_from_another_project_do_not_work_under_ones_own(db):

@@ -1,3 +1,5 @@
+from tests.support.data import Api, image_id
+from tagloom.studies.models import Block
 import csv
 import io
 import re
@@ -88,3 +90,24 @@ def test_work_beyond_the_quota_is_kept_and_does_not_count(link, project):
         for image in project.images.all()[:3]
     ]
     assert [reply.json()["surplus"] for reply in replies] == [False, False, True]
+
+
+def test_a_skipped_image_does_not_withhold_the_code(link, project):
+    project.images.exclude(pk__in=[image_id(project, 0), image_id(project, 1)]).update(finished=True)
+    client, _ = enter(link)
+    person = Api(Entrant.objects.get().user)
+    person.submit(person.next(project), "cat")
+    last = person.next(project)
+    assert "C0DE" not in client.get("/projects/zoo/done/", follow=True).text
+    person.call("post", f"images/{last}/skip/")
+    assert "C0DE" in client.get("/projects/zoo/done/").text
+
+
+def test_an_entrant_sweeps_only_where_a_study_says_so(link, manager):
+    enter(link)
+    person = Api(Entrant.objects.get().user)
+    assert "one image at a time" in person.refusal("projects/zoo/sweep/", tag="cat")
+    manager.post("projects/zoo/studies/", name="Trial", methods=["none", "sweep"], minutes=1)
+    person.call("post", "projects/zoo/next/")
+    Block.objects.update(method="sweep")
+    assert person.call("post", "projects/zoo/sweep/", {"tag": "cat"}).status_code == 200

@@ -1,3 +1,6 @@
+from playwright.sync_api import expect
+from tests.support.pages import on_image, start, type_tag
+from tests.support.training import run_jobs
 import random
 
 import pytest
@@ -86,3 +89,29 @@ def test_practice_comes_first_gives_feedback_and_cannot_be_mended(project, ann, 
     work(bob, project, lambda _: ["boat"], 3)
     assert Submission.objects.filter(user=bob.user).count() == 2
     assert "on hold" in bob.refusal("projects/zoo/next/")
+
+
+def test_a_managers_own_work_is_gold_at_any_overlap(project, manager):
+    early, late = image_id(project, 20), image_id(project, 21)
+    manager.submit(early, "cat")
+    manager.change("make_gold", filter={"id": [early]})
+    manager.patch("projects/zoo/", overlap=3)
+    manager.submit(late, "dog")
+    manager.change("make_gold", filter={"id": [late]})
+    run_jobs()
+    both = project.images.filter(pk__in=[early, late])
+    assert list(both.values_list("duty", "finished")) == [("gold", True)] * 2
+    manager.change("unmake_gold", filter={"id": [early, late]})
+    assert list(both.values_list("duty", "finished")) == [("", False)] * 2
+
+
+def test_the_workspace_teaches_after_each_practice_image(project, ann, manager, open_page, web):
+    manager.patch("projects/zoo/", practice_images=2)
+    page = start(open_page(f"{web.url}/projects/zoo/", ann.user))
+    on_image(page, "g/0.jpg")
+    type_tag(page, "cat")
+    type_tag(page, "dog")
+    page.keyboard.press("Enter")
+    expect(page.locator("#lesson-lists dd")).to_have_text(["cat", "sea", "dog"])
+    page.keyboard.press("Escape")
+    on_image(page, "g/1.jpg")

@@ -15,7 +15,6 @@ from tagloom.projects import members
 from tagloom.projects.models import Role
 from tagloom.studies import services as studies
 from tagloom.studies.models import QUESTIONS
-from tagloom.webhooks.services import add_webhook
 from tests.support.data import Api, crowd, image_id, import_files, make_member, make_project, photo
 
 MARKUP = "<img src=x id=hit>\"'><b id=hit>"
@@ -32,7 +31,9 @@ def full_campaign():
     owner.patch(f"projects/zoo/tags/{tag.pk}/", description=MARKUP, aliases=["x" + MARKUP])
     owner.patch(f"projects/zoo/tags/{project.tags.get(name='sunset').pk}/", parent="sun")
     group = call("tag-groups/", name=MARKUP, tags=["cat", "dog"])
-    webhook = add_webhook(project, owner.user, "https://hooks.invalid/in", ["job.ended"])
+    # It listens for nothing that happens, so it is never called.
+    webhook = project.webhooks.create(url="https://hooks.invalid/in", events=[])
+    webhook.deliveries.create(event="job.ended", due_at=None, attempts=[{"outcome": MARKUP}])
     for image in [*ids[:4], project.images.last().pk]:
         ann.submit(image, "cat", MARKUP, shown=["cat", "sun"], active_ms=5000)
         bob.submit(image, "cat", negative=[MARKUP], active_ms=4000)

@@ -107,7 +107,7 @@ class Api:
     def call(self, method, path, body=None, **options):
         return getattr(self.client, method)(f"/api/v1/{path}", body, **options)
 
-    def refusal(self, path, method="post", **body):
+    def refusal(self, path, method="post", /, **body):
         response = self.call(method, path, body)
         assert 400 <= response.status_code < 500, response.content
         return response.json()["detail"]

@@ -32,7 +32,9 @@ def counting_ballots(ballots: Sequence[Ballot], rules: Rules) -> list[Ballot]:
     return [b for b in votes if (not b.submission.superseded if b.submission else b.user_id)]
 
 
-def count(ballots: Sequence[Ballot], decisions: TagValues, rules: Rules, tags: TagRules) -> Outcome:
+def count(
+    ballots: Sequence[Ballot], decisions: TagValues, rules: Rules, tags: TagRules, *, gold: bool = False
+) -> Outcome:
     ballots = counting_ballots(ballots, rules)
     submissions = [each.submission for each in ballots if each.submission]
     answered = {tag_id for each in ballots for tag_id in each.answers}
@@ -42,7 +44,8 @@ def count(ballots: Sequence[Ballot], decisions: TagValues, rules: Rules, tags: T
         _obey(results, ballots, decisions, tags)
 
     project, fresh = rules.project, [each for each in submissions if not each.superseded]
-    finished = len(fresh) >= project.overlap or any(each.imported for each in fresh)
+    needed = 1 if gold else project.overlap  # a manager has vouched for gold
+    finished = len(fresh) >= needed or any(each.imported for each in fresh)
     if project.adaptive and not finished:
         trusted = sum(each.user_id not in rules.restricted for each in fresh)
         finished = trusted >= FEWEST_OPINIONS and not any(r.disputed for r in results.values())

@@ -44,7 +44,8 @@ def derive_results(revision: Revision, image_ids: Collection[int]) -> None:
     alike: defaultdict[tuple[Any, ...], list[int]] = defaultdict(list)
     finished = []
     for image_id, deleted_at, *before in _states(image_ids):
-        outcome = count(ballots[image_id], decisions[image_id], rules, tags)
+        gold = before[-1] == Duty.GOLD
+        outcome = count(ballots[image_id], decisions[image_id], rules, tags, gold=gold)
         results = {} if deleted_at else outcome.results
         if results != stored[image_id]:
             rewritten[image_id] = results

@@ -87,7 +87,7 @@ def _sources(work: QuerySet[Submission]) -> list[Figures]:
 
 def _tags(project: Project) -> Figures:
     present = ResultingTag.objects.filter(tag__in=project.tags.all(), present=True)
-    uses = Counter(dict(present.values_list("tag").annotate(Count("*"))))
+    uses = Counter(dict(present.values_list("tag").annotate(count=Count("*"))))
     vocabulary, threshold = current_vocabulary(project.pk), project.rbm_threshold
     ranked = [(vocabulary.names_by_id[tag_id], count) for tag_id, count in uses.most_common()]
     return {

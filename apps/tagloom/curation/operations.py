@@ -29,6 +29,11 @@ def _has_tag(change: Change) -> Exists:
     return Exists(ResultingTag.objects.filter(image=OuterRef("pk"), tag=change.tag, present=True))
 
 
+def _may_be_gold(change: Change) -> Q:
+    own = Submission.objects.filter(image=OuterRef("pk"), user=change.user, superseded=None)
+    return ALIVE & Q(duty="") & Q(Q(finished=True) | Exists(own))
+
+
 def _decide(revision: Revision, change: Change, image_ids: list[int]) -> None:
     values = {change.tag_id or 0: change.action == Action.ADD_TAG}
     decide(revision.pk, image_ids, values, change.user, message_id=change.key)
@@ -56,8 +61,8 @@ def _close_again(revision: Revision, change: Change, image_ids: list[int]) -> No
 
 def _set_duty(duty: str) -> Step:
     def step(revision: Revision, change: Change, image_ids: list[int]) -> None:
-        images = Image.with_deleted.filter(pk__in=image_ids, finished=True)
-        images.exclude(duty=Duty.AUDIT).update(duty=duty)
+        Image.with_deleted.filter(pk__in=image_ids).exclude(duty=Duty.AUDIT).update(duty=duty)
+        derive_results(revision, image_ids)  # gold needs fewer submissions to be finished
         revision.advance("order")  # gold is not among the images that models may use
 
     return step
@@ -80,9 +85,7 @@ OPERATIONS = {
     Action.ADD_TAG: Operation(lambda c: ALIVE & ~Q(_has_tag(c)), _decide, _withdraw),
     Action.REMOVE_TAG: Operation(_has_tag, _decide, _withdraw),
     Action.REOPEN: Operation(lambda _: ALIVE & Q(finished=True, duty=""), _reopen, _close_again),
-    Action.MAKE_GOLD: Operation(
-        lambda _: ALIVE & Q(finished=True, duty=""), _set_duty(Duty.GOLD), _set_duty("")
-    ),
+    Action.MAKE_GOLD: Operation(_may_be_gold, _set_duty(Duty.GOLD), _set_duty("")),
     Action.UNMAKE_GOLD: Operation(lambda _: Q(duty=Duty.GOLD), _set_duty(""), _set_duty(Duty.GOLD)),
     Action.DELETE: Operation(lambda _: ALIVE, _set_deleted(True), _set_deleted(False)),
     Action.RESTORE: Operation(lambda _: ~ALIVE, _set_deleted(False), _set_deleted(True)),

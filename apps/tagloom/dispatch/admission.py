@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from tagloom.annotations.models import Purpose, Submission
 from tagloom.annotations.rules import Rules, rules_at
 from tagloom.core.sql import prepared
-from tagloom.dispatch.choosing import unsubmitted
+from tagloom.dispatch.choosing import left_for
 from tagloom.dispatch.models import Lease
 from tagloom.projects.models import Entrant, Revision, Role, Status
 from tagloom.quality.practice import practice_left
@@ -66,9 +66,10 @@ class Admission:
         """Raise the detour, if this way of working is not open to the person now."""
         if obstacle := self.obstacle():
             raise obstacle
-        if sweeping and (self.entrant or self.practice_left()):
-            raise Detour(_("Your part is to tag one image at a time."), "workspace")
-        if self.practice_left() or not (block := studies.current_block(self.revision, self.user)):
+        practising = self.practice_left()
+        if practising or not (block := studies.current_block(self.revision, self.user)):
+            if sweeping and (self.entrant or practising):
+                raise Detour(_("Your part is to tag one image at a time."), "workspace")
             return
         if studies.is_over(block):
             raise Detour(_("Please rate the way in which you have just tagged."), "rate")
@@ -101,7 +102,7 @@ class Admission:
             return False
         if submitted >= self.entrant.invitation.images_each or self._is_capped():
             return True
-        left = unsubmitted(self.project.pk, self.user.pk).filter(finished=False)
+        left = left_for(self.project.pk, self.user.pk)
         return self.project.status == Status.CLOSED or not left.exists()
 
     def _submitted(self) -> int:

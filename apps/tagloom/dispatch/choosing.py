@@ -38,6 +38,16 @@ def untouched(project_id: int, user_id: int) -> QuerySet[Image]:
     )
 
 
+def left_for(project_id: int, user_id: int) -> QuerySet[Image]:
+    """The open images that the person holds or may yet be given."""
+    assigned = Assignment.objects.filter(gallery=OuterRef("gallery"))
+    return unsubmitted(project_id, user_id).filter(
+        ~Exists(Skip.objects.filter(image=OuterRef("pk"), user=user_id)),
+        ~Exists(assigned) | Exists(assigned.filter(user=user_id)),
+        finished=False,
+    )
+
+
 def _free(project_id: int, user_id: int, first_places: int) -> QuerySet[Image]:
     leased = _count(Lease.objects.filter(image=OuterRef("pk")))
     room = Greatest(first_places - F("submitted"), 1)  # as in `Rules.room`

@@ -104,17 +104,18 @@ def confirm(
     revision = Revision.lock(project_id)
     if Image.with_deleted.filter(project=project_id, pk__in=values).count() != len(values):
         raise ValidationError("Some of these images are not in the project.")
+    # Asked first, because this page's own time may use up a study's block.
+    is_admitted = _may_answer_unclaimed(Admission(revision, user, role), source)
     sweep, is_new = Sweep.objects.get_or_create(
         {"active_ms": active_ms}, project_id=project_id, user=user, message_id=message_id
     )
     if not is_new:
         return 0
-    admission = Admission(revision, user, role)
     # Their own claim holds even if someone has since been given the whole image.
     claimed = Claim.objects.filter(user=user, tag=tag_id, image__in=values)
     placed = Image.objects.filter(pk__in=claimed.values("image"))
     gold: set[int] = set()
-    if _may_answer_unclaimed(admission, source):
+    if is_admitted:
         placed |= _not_held_by_others(project_id, user, tag_id)
         # An answer on gold changes nothing, and calling it surplus would give the image away.
         gold = set(gold_images(project_id).filter(pk__in=values).values_list("pk", flat=True))

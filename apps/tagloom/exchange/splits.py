@@ -1,5 +1,6 @@
 """A reproducible split for training, validation and testing that keeps related images together."""
 
+from django.core.exceptions import ValidationError
 import hashlib
 from collections.abc import Callable, Sequence
 
@@ -24,6 +25,8 @@ def split_images(
         row = image_ids.searchsorted(image_id)
         galleries[row] = gallery_id
         lots[row] = int.from_bytes(hashlib.sha256(f"{seed} {key}".encode()).digest()[:7])
+    # One folder of photos says nothing about which of them belong together.
+    by_gallery &= len(np.unique(galleries)) > 1 or images.exclude(gallery__video="").exists()
     if by_gallery:
         count, numbers = len(groups), np.unique(galleries, return_inverse=True)[1]
         groups = components(groups, count + numbers, 2 * count)[groups]
@@ -37,6 +40,12 @@ def split_images(
     middles = (sizes[order].cumsum() - sizes[order] / 2) / max(len(groups), 1)
     split_of = np.empty(len(sizes), np.int8)
     split_of[order] = np.searchsorted(np.cumsum(shares)[:-1] / sum(shares), middles)
+    empty = [SPLITS[n] for n, share in enumerate(shares) if share and n not in split_of]
+    if by_gallery and empty:
+        raise ValidationError(
+            f"Keeping galleries together would leave the {empty[0]} set empty. "
+            "Keep only duplicates together, or choose other shares."
+        )
     rows_split = split_of[groups]
     # An image that has arrived since goes with the last.
     return lambda image_id: SPLITS[rows_split.take(image_ids.searchsorted(image_id), mode="clip")]

@@ -1,5 +1,7 @@
 """Which images to show next in a sweep: one tag, many images."""
 
+from tagloom.galleries.models import Duty
+from tagloom.annotations.results import gold_images
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -93,9 +95,10 @@ def _pool(project: Project, turn: int) -> Pool | None:
 def _examples(project: Project, tag_id: int) -> list[tuple[list[int], float]]:
     """The newest yeses, noes and images passed over, each weighted to stand for all of its kind."""
     results = ResultingTag.objects.filter(tag=tag_id)
-    passed_over = project.images.filter(
+    passed_over = project.images.exclude(duty=Duty.GOLD).filter(
         ~Exists(results.filter(image=OuterRef("pk"))), newest_tag_id__gte=tag_id
     )
+    results = results.exclude(image__in=gold_images(project.pk))
     kinds = [
         (results.filter(present=True).order_by("-pk").values_list("image", flat=True), 1.0),
         (results.filter(present=False).order_by("-pk").values_list("image", flat=True), 1.0),

@@ -36,7 +36,7 @@ def gallery_list(request: HttpRequest, project: Project) -> HttpResponse:
     )
     images = Image.objects.filter(gallery__in=[gallery.pk for gallery in shown])
     totals, waiting = (
-        dict(some.values_list("gallery").annotate(Count("*")))
+        dict(some.values_list("gallery").annotate(count=Count("*")))
         for some in (images, images.filter(project=project, finished=False))
     )
     rows = [(g, totals.get(g.pk, 0), totals.get(g.pk, 0) - waiting.get(g.pk, 0)) for g in shown]

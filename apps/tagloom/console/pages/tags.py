@@ -71,7 +71,7 @@ def tag_list(request: HttpRequest, project: Project) -> HttpResponse:
     related = "created_by", "parent", "group", "merged_into"
     shown = paged(request, found.select_related(*related).order_by("key"))
     present = ResultingTag.objects.filter(tag__in=list(shown), present=True)
-    uses, summary = dict(present.values_list("tag").annotate(Count("*"))), summary_of(project)
+    uses, summary = dict(present.values_list("tag").annotate(count=Count("*"))), summary_of(project)
     changes = project.changes.filter(
         tag__in=list(shown), action__in=[Action.MERGE, Action.RETIRE], undone_at=None
     )

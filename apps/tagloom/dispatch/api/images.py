@@ -82,7 +82,10 @@ class Images(ProjectApi):
     @documented("list_images", reply=ImageRow(many=True), query=ImageFilter)
     def get(self, request: Request, slug: str) -> Response:
         """Annotators may filter only by `tag`, `gallery` and `id`."""
-        chosen = dict(validated(ImageFilter, request.query_params))
+        query = request.query_params.copy()
+        for paging in ("cursor", "page_size"):
+            query.pop(paging, None)
+        chosen = dict(validated(ImageFilter, query))
         names = []
         if not policy.sees_all_results(self.role):
             if chosen.keys() - FOR_ANNOTATORS:

@@ -31,7 +31,9 @@ export class Review {
   });
 
   constructor() {
-    this.comment.onkeydown = ({ key }) => ["Enter", "Escape"].includes(key) && this.comment.blur();
+    this.comment.addEventListener("keydown", ({ key }) => {
+      if (key === "Enter" || key === "Escape") this.comment.blur();
+    });
   }
 
   /** @param {string} queue */
