@@ -134,7 +134,9 @@ def main() -> None:
     parser.add_argument("--small", type=int, default=3000, help="JPEGs to import at most")
     parser.add_argument("--large", type=int, default=100, help="12 MP JPEGs to import")
     arguments = parser.parse_args()
-    photos = sorted(arguments.photos.rglob("*.jpg"))[: arguments.small]
+    photos = sorted(arguments.photos.rglob("*.jp*g"))[: arguments.small]
+    if not photos:
+        parser.error("There are no JPEGs in that folder.")
     arguments.home.mkdir(parents=True, exist_ok=True)
 
     with TemporaryDirectory(dir=arguments.home) as name:
