@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tagloom.engine.agreement import agreement
-from tagloom.engine.consensus import Vote, Votes, estimate
+from tagloom.engine.consensus import DEFAULT_WEIGHTS, Vote, Votes, estimate
 from tagloom.engine.screening import Habit, Record
 
 
@@ -17,9 +17,9 @@ def simulated(accuracies, items, votes_an_item, seed):
 
 
 def test_it_finds_who_is_reliable_and_beats_the_majority():
-    votes, truth, majority = simulated([0.95, 0.9, 0.5, 0.5, 0.5], 2000, 5, seed=0)
+    votes, truth, majority = simulated([0.95, 0.9, 0.8, 0.5, 0.5, 0.5, 0.5], 2000, 7, seed=0)
     crowd = estimate(votes)
-    assert crowd.sensitivity == pytest.approx([0.95, 0.9, 0.5, 0.5, 0.5], abs=0.06)
+    assert crowd.sensitivity == pytest.approx([0.95, 0.9, 0.8, *[0.5] * 4], abs=0.06)
     assert ((crowd.probabilities > 0.5) == truth).mean() > majority + 0.08
 
 
@@ -33,6 +33,13 @@ def test_gold_overrules_a_crowd_that_agrees_on_the_wrong_answers():
     votes, truth, _ = simulated([0.95, 0.1, 0.1], 600, 3, seed=0)
     known = np.where(np.arange(600) < 400, truth, np.nan)
     assert ((estimate(votes, known).probabilities > 0.5) == truth)[400:].mean() > 0.9
+
+
+def test_a_first_no_counts_against_a_tag_where_most_tags_are_absent():
+    items, voters = np.divmod(np.arange(9000), 3)
+    crowd = estimate(Votes(items, voters, np.where(items % 10, Vote.PASSED, Vote.YES)))
+    noes = [crowd.newcomer[Vote.NO], *crowd.weights[:, Vote.NO]]
+    assert max(noes) < DEFAULT_WEIGHTS[Vote.NO] / 2
 
 
 def test_alpha_matches_krippendorffs_binary_example():
@@ -53,7 +60,7 @@ def test_alpha_matches_krippendorffs_binary_example():
         (Record(8, 14, 14, 45, 45), Habit.RANDOM),
         (Record(6, 14, 6, 10, 60), None),
         (Record(2, 0, 20, 0, 70), None),
-        (Record(40, 0, 0, 300, 0), None),  # nothing is known of their sensitivity
+        (Record(40, 0, 0, 0, 300), None),  # nothing is known of their sensitivity
     ],
 )
 def test_a_habit_is_named_only_on_enough_evidence(record, habit):

@@ -1,6 +1,7 @@
 """Estimate everyone's skill from all the votes, store the weights, and count again with them."""
 
 import math
+import random
 from array import array
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from tagloom.annotations.ballots import Ballot, read_ballots, read_decisions
 from tagloom.annotations.counting import counting_ballots
@@ -27,6 +28,10 @@ from tagloom.projects.vocabulary import Vocabulary, vocabulary_at
 from tagloom.quality.models import Agreement, Skill
 from tagloom.quality.screening import KNOWN, screen
 from tagloom.users.models import User
+
+# Screening is most of the job's cost. Once someone has passed it on this many images, each further
+# submission has only a chance of bringing it about.
+SETTLED, SAMPLED = 10, 0.05
 
 
 class Poll:
@@ -89,11 +94,19 @@ def weigh(project: Project, progress: Progress) -> None:
         for image_ids in id_chunks(project.images.filter(submitted__gt=1), 100):
             with transaction.atomic():
                 derive_results(Revision.lock(project.pk), image_ids)
-        newest = Submission.objects.filter(project=project, imported=False).order_by("-pk")
         # Twice as far back, since peers may only now have come to a person's images.
-        lately = newest.values_list("user", flat=True)[: 2 * (revision.submissions - earlier)]
-        for user in User.objects.filter(pk__in=set(lately)):
+        for user in _due_for_screening(project, 2 * (revision.submissions - earlier)):
             screen(project.pk, user)
+
+
+def _due_for_screening(project: Project, submissions: int) -> QuerySet[User]:
+    """Of those who made the latest submissions, everyone in question and a sample of the rest."""
+    newest = Submission.objects.filter(project=project, imported=False).order_by("-pk")
+    clear = Skill.objects.filter(project=project, habit="", record__images__gte=SETTLED)
+    settled = set(clear.values_list("user", flat=True))
+    lately = newest.values_list("user", flat=True)[:submissions]
+    due = {each for each in lately if each not in settled or random.random() < SAMPLED}
+    return User.objects.filter(pk__in=due)
 
 
 def _read_poll(project: Project, revision: Revision, progress: Progress) -> Poll:

@@ -28,9 +28,11 @@ class Vote(IntEnum):
 # but two silences outweigh one yes.
 DEFAULT_WEIGHTS = np.array([1.8, -1.8, -1.5, -1.2])
 
-# What the priors are worth, in votes.
+# What the priors are worth, in votes on each side.
 CROWD_PRIOR = 200.0
 VOTER_PRIOR = 2.0
+ALIKE_PRIOR = 50.0  # in its place, until the votes show that people differ
+DEVIATIONS = 3.0  # that show it
 ITERATIONS = 60
 TOLERANCE = 1e-4
 
@@ -82,8 +84,8 @@ def estimate(votes: Votes, known: Doubles | None = None) -> Crowd:
     by_voter = table.T
     cast = (by_voter @ np.ones(table.shape[0])).reshape(-1, len(Vote))
     # The defaults leave each kind of vote as common as it is here.
-    usage = cast.sum(axis=0) + 1e-3
-    defaults = [_shares(usage * _expit(sign * DEFAULT_WEIGHTS)) for sign in (1, -1)]
+    usage = _shares(cast.sum(axis=0) + 1e-3)
+    voter_prior = VOTER_PRIOR if _people_differ(votes, known) else ALIKE_PRIOR
 
     def anchored(log_odds: Doubles) -> Doubles:
         return _expit(log_odds) if known is None else np.where(known >= 0, known, _expit(log_odds))
@@ -92,22 +94,48 @@ def estimate(votes: Votes, known: Doubles | None = None) -> Crowd:
     for _ in range(ITERATIONS):
         where_present = (by_voter @ probabilities).reshape(cast.shape)
         counts = where_present, np.maximum(cast - where_present, 0)
+        share = (probabilities.sum() + CROWD_PRIOR / 2) / (len(probabilities) + CROWD_PRIOR)
+        prior = float(np.log(share / (1 - share)))
+        # Priors are split as the items are, or a kind of vote that someone has never cast would
+        # speak for the rarer side, whatever it says.
         crowd = [
-            _shares(own.sum(axis=0) + CROWD_PRIOR * default)
-            for own, default in zip(counts, defaults, strict=True)
+            _shares(own.sum(axis=0) + 2 * CROWD_PRIOR * usage * _expit(log_odds))
+            for own, log_odds in zip(
+                counts, np.outer((1, -1), prior + DEFAULT_WEIGHTS), strict=True
+            )
         ]
         present, absent = (
-            _shares(own + VOTER_PRIOR * usual) for own, usual in zip(counts, crowd, strict=True)
-        )
-        found = probabilities.sum()
-        prior = float(
-            np.log((found + CROWD_PRIOR / 2) / (table.shape[0] - found + CROWD_PRIOR / 2))
+            _shares(own + 2 * voter_prior * part * usual)
+            for own, part, usual in zip(counts, (share, 1 - share), crowd, strict=True)
         )
         before = probabilities
         probabilities = anchored(prior + table @ np.log(present / absent).ravel())
         if np.abs(probabilities - before).sum() <= TOLERANCE * len(before):
             break
     return Crowd(present, absent, np.log(crowd[0] / crowd[1]), prior, probabilities)
+
+
+def _people_differ(votes: Votes, known: Doubles | None) -> bool:
+    """A score test of whether people vary in leaning to yes, or in following their peers.
+
+    Where they do not, weights fitted to each would be noise, and do worse than a majority.
+    """
+    own = DEFAULT_WEIGHTS[votes.kinds]
+    peers = _expit(np.bincount(votes.items, own)[votes.items] - own)
+    if known is not None:
+        peers = np.where(known[votes.items] >= 0, known[votes.items], peers)
+    own, peers = own - own.mean(), peers - peers.mean()
+    leaning = own - peers * (own @ peers) / max(peers @ peers, 1e-9)
+    for scores in (leaning, leaning * peers):
+        squares = scores * scores
+        sums, seconds, fourths = (
+            np.bincount(votes.voters, each) for each in (scores, squares, squares * squares)
+        )
+        # Products of two scores of one person have a mean of zero if all people are alike.
+        variance = 2 * max(seconds @ seconds - fourths.sum(), 1e-9)
+        if sums @ sums - seconds.sum() > DEVIATIONS * np.sqrt(variance):
+            return True
+    return False
 
 
 def _shares(counts: Doubles) -> Doubles:
