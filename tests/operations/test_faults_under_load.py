@@ -32,7 +32,7 @@ def web_processes(server):
 
 def test_the_web_process_is_killed_and_then_everything(tmp_path, database_url):
     site = Installation(tmp_path, DATABASE_URL=database_url)
-    with site.serve() as server, Crowd(site, server, pause=0.01) as crowd:
+    with site.serve("--processes=2") as server, Crowd(site, server, pause=0.01) as crowd:
         for _ in range(3):
             kill(web_processes(server))
             crowd.carries_on()
