@@ -52,7 +52,7 @@ def test_markup_stays_text_and_no_page_breaks_the_content_security_policy(db, we
                 "default-src 'self'" in page.goto(web.url + url).headers["content-security-policy"]
             )
             assert page.locator("#hit").count() == 0, url
-    expect(page.get_by_role("link", name="curation")).to_be_visible()
+    expect(page.get_by_role("heading", name="curation")).to_be_visible()
 
     for queue in ("disputed", "flagged"):
         page.goto(f"{web.url}/projects/zoo/review/?queue={queue}")

@@ -41,7 +41,8 @@ def test_a_bad_setting_is_named_at_the_start(tmp_path, given, cause):
 
 def test_the_deployment_check_is_clean_with_a_public_address(db):
     assert "needs TAGLOOM_URL" in tagloom("check", "--deploy").stderr
-    done = tagloom("check", "--deploy", env=environment(TAGLOOM_URL="https://tags.example.org/t"))
+    env = environment(TAGLOOM_URL="https://tags.example.org/t", DJANGO_ALLOW_ASYNC_UNSAFE="")
+    done = tagloom("check", "--deploy", env=env)
     assert (done.returncode, done.stderr) == (0, "")
 
 

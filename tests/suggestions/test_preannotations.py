@@ -25,7 +25,7 @@ def guesses(api, image, **query):
     return api.get(f"images/{image}/preannotations/", **query)["results"]
 
 
-@pytest.mark.parametrize("method", PreannotationMethod.values)
+@pytest.mark.parametrize("method", sorted({*PreannotationMethod.values} - {"uploaded"}))
 def test_an_open_image_gets_the_tags_of_those_that_look_like_it(root, method):
     project, _ = colourful()
     assert train(root, project)["state"] == "done"

@@ -94,7 +94,7 @@ def test_model_files_are_plain_arrays_and_old_ones_are_removed(project, ann, roo
     for number in range(3):
         ann.submit(image_id(project, number), "cat")
         train(root, project)
-    stored = default_storage.listdir(f"models/{project.pk}")[1]
+    stored = default_storage.listdir(f"projects/{project.pk}/models")[1]
     assert len([name for name in stored if name.startswith("rbm")]) == registry.KEEP
     for name in stored:
-        assert load(default_storage.open(f"models/{project.pk}/{name}").read())
+        assert load(default_storage.open(f"projects/{project.pk}/models/{name}").read())

@@ -31,9 +31,6 @@ def full_campaign():
     owner.patch(f"projects/zoo/tags/{tag.pk}/", description=MARKUP, aliases=["x" + MARKUP])
     owner.patch(f"projects/zoo/tags/{project.tags.get(name='sunset').pk}/", parent="sun")
     group = call("tag-groups/", name=MARKUP, tags=["cat", "dog"])
-    # It listens for nothing that happens, so it is never called.
-    webhook = project.webhooks.create(url="https://hooks.invalid/in", events=[])
-    webhook.deliveries.create(event="job.ended", due_at=None, attempts=[{"outcome": MARKUP}])
     for image in [*ids[:4], project.images.last().pk]:
         ann.submit(image, "cat", MARKUP, shown=["cat", "sun"], active_ms=5000)
         bob.submit(image, "cat", negative=[MARKUP], active_ms=4000)
@@ -61,6 +58,10 @@ def full_campaign():
     project.galleries.filter(pk=gallery.pk).update(video="0" * 64)
     for version in ("original", "preview"):
         default_storage.save(stored_name(version, "0" * 64), ContentFile(b"film"))
+    # Added after the last submission, so that it is never called.
+    webhook = project.webhooks.create(url="https://hooks.invalid/", events=["submission.created"])
+    attempts = [{"at": "2027-01-01T00:00:00Z", "outcome": MARKUP}]
+    webhook.deliveries.create(event="submission.created", due_at=None, attempts=attempts)
     return project, {
         "slug": project.slug,
         "image_id": ids[0],

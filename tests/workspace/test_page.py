@@ -161,7 +161,7 @@ def test_aliases_descriptions_examples_and_history(page, bob, project):
 def test_a_flag_reaches_the_manager_as_text(page, manager, client):
     press(page, "KeyM")
     page.keyboard.type("<b>blurred</b>\n")
-    expect(page.locator("#notice")).to_have_text("The manager has your flag.")
+    expect(page.locator("#notice")).to_have_text("The reviewers have your flag.")
     on_image(page, "g/0.jpg")
     client.force_login(manager.user)
     assert "&lt;b&gt;blurred" in client.get("/admin/project/zoo/").text

@@ -111,7 +111,7 @@ def read_source(source: Source) -> bytes:
     with opened(source) as file:
         while block := file.read(1_000_000):
             blocks.append(block)
-            if len(blocks) * 1_000_000 > MAX_FILE_BYTES:
+            if sum(map(len, blocks)) > MAX_FILE_BYTES:
                 raise BadPictureError(f"it is larger than {MAX_FILE_BYTES // 10**6} MB")
     return b"".join(blocks)
 

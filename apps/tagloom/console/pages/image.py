@@ -41,7 +41,7 @@ def image_page(request: HttpRequest, project: Project, image_id: int) -> HttpRes
     return page(
         request,
         "image",
-        image.path,
+        f"Image {image.path}",  # the theme would capitalise a bare path
         project=project,
         image=image,
         results=sorted(
