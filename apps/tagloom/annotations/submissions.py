@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from django.utils import timezone
 
 from tagloom.annotations.drafts import Change, History, append_answers, histories
 from tagloom.annotations.models import Answer, Source, Submission
+from tagloom.core.sql import insert_rows
 from tagloom.projects.tag_rules import TagValues
 from tagloom.users.models import User
 
@@ -39,7 +41,7 @@ def store_submissions(
             submission.updated_at, submission.superseded = timezone.now(), None
             submission.save()
             changed.append(submission)
-    Submission.objects.bulk_create(new)
+    _insert(user, new)
 
     added = [
         (work.image_id, change, None if change.value is None else submission.pk)
@@ -48,6 +50,19 @@ def store_submissions(
     ]
     append_answers(user, added)
     return changed
+
+
+def _insert(user: User | None, new: Sequence[Submission]) -> None:
+    """`bulk_create` would take a quarter of an import's time."""
+    if len(new) < 2:
+        Submission.objects.bulk_create(new)
+        return
+    columns = [each.attname for each in Submission._meta.fields if not each.primary_key]
+    insert_rows(Submission, columns, map(attrgetter(*columns), new))
+    stored = Submission.objects.filter(image__in=[each.image_id for each in new], user=user)
+    ids = dict(stored.order_by("pk").values_list("image", "pk"))
+    for submission in new:
+        submission.pk = ids[submission.image_id]
 
 
 def _bind_answers(submission: Submission, work: Work, history: History) -> list[Change]:

@@ -6,7 +6,7 @@ from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import BigIntegerField, Expression, Field, Model, QuerySet
+from django.db.models import BigIntegerField, Expression, Field, JSONField, Model, QuerySet
 from django.db.models.expressions import RawSQL
 
 Arguments = ParamSpec("Arguments")
@@ -65,16 +65,23 @@ def prepared_for_ids(
     return lambda ids: for_one(*ids) if len(ids) == 1 else list(build(ids))
 
 
+def _adapted(field: "Field[Any, Any]", values: Sequence[Any], connection: Any) -> Sequence[Any]:
+    if isinstance(field, JSONField):
+        return [field.get_db_prep_save(value, connection) for value in values]
+    if set(map(type, values)) <= {int, bool, type(None)}:
+        return values
+    adapted = {value: field.get_db_prep_save(value, connection) for value in set(values)}
+    return [adapted[value] for value in values]
+
+
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Like `bulk_create` without the instances, so without defaults or the new ids."""
     connection = connections[DEFAULT_DB_ALIAS]
     fields = [cast("Field[Any, Any]", model._meta.get_field(name)) for name in columns]
-    adapters = [
-        cache(lambda value, f=field: f.get_db_prep_save(value, connection)) for field in fields
-    ]
-    values = [[adapt(value) for adapt, value in zip(adapters, row, strict=True)] for row in rows]
-    if not values:
+    if not (given := list(zip(*rows, strict=True))):
         return
+    adapted = (_adapted(*each, connection) for each in zip(fields, given, strict=True))
+    values = list(zip(*adapted, strict=True))
     quote = connection.ops.quote_name
     names = ", ".join(quote(str(field.column)) for field in fields)
     places = ", ".join(["%s"] * len(fields))

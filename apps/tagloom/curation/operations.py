@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from django.db.models import Exists, OuterRef, Q
 
 from tagloom.annotations.decisions import decide, withdraw
+from tagloom.annotations.filters import having
 from tagloom.annotations.models import Decision, Purpose, ResultingTag, Submission
 from tagloom.annotations.results import derive_results
 from tagloom.curation.models import Action, Change
@@ -32,6 +33,10 @@ def _has_tag(change: Change) -> Exists:
 def _may_be_gold(change: Change) -> Q:
     own = Submission.objects.filter(image=OuterRef("pk"), user=change.user, superseded=None)
     return ALIVE & Q(duty="") & Q(Q(finished=True) | Exists(own))
+
+
+def _with_tag(change: Change) -> Q:
+    return having(ResultingTag.objects.giving([change.tag_id or 0]))
 
 
 def _decide(revision: Revision, change: Change, image_ids: list[int]) -> None:
@@ -83,7 +88,7 @@ def _set_deleted(deleted: bool) -> Step:
 ALIVE = Q(deleted_at=None)
 OPERATIONS = {
     Action.ADD_TAG: Operation(lambda c: ALIVE & ~Q(_has_tag(c)), _decide, _withdraw),
-    Action.REMOVE_TAG: Operation(_has_tag, _decide, _withdraw),
+    Action.REMOVE_TAG: Operation(_with_tag, _decide, _withdraw),
     Action.REOPEN: Operation(lambda _: ALIVE & Q(finished=True, duty=""), _reopen, _close_again),
     Action.MAKE_GOLD: Operation(_may_be_gold, _set_duty(Duty.GOLD), _set_duty("")),
     Action.UNMAKE_GOLD: Operation(lambda _: Q(duty=Duty.GOLD), _set_duty(""), _set_duty(Duty.GOLD)),

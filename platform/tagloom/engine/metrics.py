@@ -6,7 +6,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import rankdata
 
 from tagloom.engine.arrays import Bools, Floats, Ints, top
 
@@ -44,6 +43,8 @@ def mean_average_precision(scores: Floats, truth: Bools) -> float:
 
     Tied images all take the worst of their ranks, so the order of the rows cannot help.
     """
+    from scipy.stats import rankdata  # the web process never needs it
+
     averages = []
     for tag in np.flatnonzero(truth.any(axis=0)):
         true = truth[:, tag]

@@ -7,7 +7,6 @@ from what the name suggests and moves as far as the answers justify.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
 from tagloom.engine.arrays import Bools, Floats, sigmoid, unit_rows
 
@@ -54,6 +53,8 @@ def tag_probabilities(
 
 def _most_probable(design: Floats, offsets: Floats, examples: Examples) -> Floats:
     """The posterior mode under a standard normal prior."""
+
+    from scipy.optimize import minimize  # loaded late, for a quick start
 
     def loss(parameters: Floats) -> tuple[float, Floats]:
         logits = offsets + design @ parameters.astype(np.float32)

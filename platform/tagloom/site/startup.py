@@ -1,6 +1,7 @@
 """What every command does first: load Django, and bring the database up to date."""
 
 import fcntl
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,7 +23,10 @@ def load_django() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tagloom.site.settings")
     # The matrices are small, and idle BLAS threads spin on cores that annotators need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Modules live for good, so the collector need not search them, now or in later pauses.
+    gc.set_threshold(20_000)
     django.setup()
+    gc.freeze()
 
 
 def migrate() -> None:

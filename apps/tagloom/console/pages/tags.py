@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Func, IntegerField, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
@@ -18,7 +18,7 @@ from tagloom.console.summary import summary_of
 from tagloom.curation.models import Action
 from tagloom.exchange.formats.vocabulary import starter_vocabulary
 from tagloom.projects import tags
-from tagloom.projects.models import Project, TagGroup
+from tagloom.projects.models import Project, Tag, TagGroup
 from tagloom.projects.vocabulary import name_key
 from tagloom.users.authentication import signed_in
 
@@ -58,6 +58,14 @@ class GroupForm(Themed, forms.ModelForm):  # type: ignore[type-arg]
         fields = ("name", "exclusive", "required")
 
 
+def _uses(tag_ids: list[int]) -> dict[int, int]:
+    """A count for each tag takes half the time of grouping all their rows."""
+    count = Func(template="COUNT(*)", output_field=IntegerField())
+    present = ResultingTag.objects.filter(tag=OuterRef("pk"), present__in=[True])  # as `giving`
+    uses = Subquery(present.values(n=count))
+    return dict(Tag.objects.filter(pk__in=tag_ids).values_list("pk", uses))
+
+
 @for_manager
 def tag_list(request: HttpRequest, project: Project) -> HttpResponse:
     starter = {"names": "\n".join(starter_vocabulary())} if "starter" in request.POST else None
@@ -70,8 +78,7 @@ def tag_list(request: HttpRequest, project: Project) -> HttpResponse:
     found = project.tags.filter(**KINDS[kind], key__contains=name_key(typed(request, "q")))
     related = "created_by", "parent", "group", "merged_into"
     shown = paged(request, found.select_related(*related).order_by("key"))
-    present = ResultingTag.objects.filter(tag__in=list(shown), present=True)
-    uses, summary = dict(present.values_list("tag").annotate(count=Count("*"))), summary_of(project)
+    uses, summary = _uses([tag.pk for tag in shown]), summary_of(project)
     changes = project.changes.filter(
         tag__in=list(shown), action__in=[Action.MERGE, Action.RETIRE], undone_at=None
     )

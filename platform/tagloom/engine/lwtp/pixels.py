@@ -1,6 +1,5 @@
 """Pictures as small arrays, for the descriptors that are computed from them."""
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -15,6 +14,8 @@ def resized(image: Image.Image, width: int, height: int) -> Floats:
 
 def converted(rgb: Floats, code: int) -> Floats:
     """The picture in the colour space of one of OpenCV's `COLOR_RGB2…` codes."""
+    import cv2  # loaded late, for a quick start
+
     return np.asarray(cv2.cvtColor(rgb, code), np.float32)
 
 

@@ -1,6 +1,5 @@
 """A picture as a coarse grid of saliency and appearance, from which regions are found later."""
 
-import cv2
 import numpy as np
 from PIL import Image
 
@@ -20,6 +19,8 @@ COLOUR_UNITS = np.array([20, 10, 10], np.float32)
 
 def describe(image: Image.Image) -> Floats:
     """(LENGTH,) values, which lose nothing that matters in float16."""
+    import cv2  # loaded late, for a quick start
+
     lab = converted(resized(image, SIDE, SIDE), cv2.COLOR_RGB2Lab)
     slopes = np.abs(np.gradient(lab[..., 0]))
     channels: list[Floats] = [
@@ -32,6 +33,8 @@ def describe(image: Image.Image) -> Floats:
 
 def frequency_tuned_saliency(lab: Floats) -> Floats:
     """S(x, y) = ‖mean colour - blurred colour at (x, y)‖ (Achanta and others, 2009)."""
+    import cv2
+
     blurred = np.asarray(cv2.GaussianBlur(lab, (5, 5), 0), np.float32)
     saliency: Floats = np.linalg.norm(blurred - lab.mean(axis=(0, 1)), axis=-1)
     return saliency

@@ -5,7 +5,6 @@ tags. Kernel ridge regression can, and its leave-one-out predictions have a clos
 """
 
 import numpy as np
-from scipy.linalg import cholesky, lapack
 
 from tagloom.engine.arrays import Floats, Ints, unit_rows
 from tagloom.engine.labels import Labels
@@ -32,6 +31,8 @@ def tag_space(vectors: Floats, labelled_rows: Ints, labels: Labels, seed: int) -
 
 def ridge_predictions(vectors: Floats, rows: Ints, targets: Floats) -> Floats:
     """(images, targets) learned from `rows`, each of which is predicted from the others."""
+    from scipy.linalg import cholesky, lapack  # the web process never needs it
+
     examples = vectors[rows]
     kernel = _kernel(examples, examples)
     kernel[np.diag_indices(len(rows))] += RIDGE

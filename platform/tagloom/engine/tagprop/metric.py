@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from tagloom.engine.arrays import Floats, Ints
@@ -57,6 +56,8 @@ def learn_weights(
     spaces: Sequence[Space], labelled_rows: Ints, labels: Labels, seed: int
 ) -> Floats:
     """θ, one positive weight a space, from predicting a sample of the labelled images."""
+    from scipy.optimize import minimize  # the web process never needs it
+
     default = default_weights(spaces)
     if labels.images < 3 or not labels.positive_counts().any():
         return default

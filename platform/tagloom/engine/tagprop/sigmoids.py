@@ -11,7 +11,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.linalg import spsolve
 
 from tagloom.engine.arrays import Bools, Floats, sigmoid
 
@@ -37,6 +36,8 @@ class Sigmoids:
     @classmethod
     def fit(cls, votes: Floats, truth: Bools, known: Bools) -> Self:
         """Maximise the posterior on the `known` cells of leave-one-out votes, (images, tags)."""
+        from scipy.sparse.linalg import spsolve  # the web process never needs it
+
         if not known.any():
             return cls(np.tile(DEFAULT, (votes.shape[1], 1)).astype(np.float32))
         posterior = Posterior(votes, truth, known)
