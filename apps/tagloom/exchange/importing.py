@@ -173,7 +173,9 @@ def _add_keywords(project: Project, labels: Labels, report: Report) -> None:
     for key, keywords in unlabelled.values_list("key", "picture__keywords"):
         if key not in spoken_for:
             try:
-                labels.rows.append(LabelRow(key, key, labels.nested(keywords), finishes=False))
+                labels.rows.append(
+                    LabelRow(key, key, labels.nested(keywords or ()), finishes=False)
+                )
             except ValidationError as error:
                 report.complain(f"{key}: its keywords are left out. {error.messages[0]}")
 

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.core.exceptions import PermissionDenied
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -47,7 +49,8 @@ class Projects(Api):
 
     @documented("list_projects", reply=ProjectSettings(many=True))
     def get(self, request: Request) -> Response:
-        page = self.paginate_queryset(policy.reachable(self.user, Project.objects.all())) or []
+        reachable = policy.reachable(self.user, Project.objects.all())
+        page: list[Any] = list(self.paginate_queryset(reachable) or [])
         return self.get_paginated_response([_shown(each, each.own_role) for each in page])
 
     @documented("create_project", ProjectSettings, ProjectSettings, status=201)
