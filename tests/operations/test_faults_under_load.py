@@ -134,7 +134,8 @@ def test_every_model_file_is_corrupt(tmp_path):
             file.write_bytes(file.read_bytes()[:100])
         in_use = "suggestions_trainedmodel WHERE method IN ('fused', 'rbm')"
         models = f"SELECT method, max(id) FROM {in_use} GROUP BY method"
-        assert len(damaged := site.query(models)) == 2
+        damaged = site.query(models)
+        assert len(damaged) == 2
         kill(web_processes(server))  # it has the models in memory
         crowd.carries_on()
         assert "is missing or damaged" in server.log.read_text()
