@@ -153,6 +153,7 @@ def main() -> None:
         truth = {row["file"]: set(row["tags"].split("|")) - {""} for row in csv.DictReader(file)}
     cookie = session_cookie(arguments.url, arguments.username, arguments.password)
     port, path = urlsplit(arguments.url).port or 80, f"/projects/{arguments.slug}/"
+    delayed_port = delaying_proxy(port, 0.15)  # before Playwright starts its own event loop
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -171,7 +172,7 @@ def main() -> None:
         keys = []
         for via, count, label in [
             (port, arguments.images, ""),
-            (delaying_proxy(port, 0.15), arguments.delayed, ", 150 ms of delay"),
+            (delayed_port, arguments.delayed, ", 150 ms of delay"),
         ]:
             if count:
                 page = visit(browser, f"http://127.0.0.1:{via}{path}", cookie)

@@ -37,7 +37,12 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
     def compiled(count: int, **variant: Any) -> tuple[Any, Any, str, Sequence[Any]]:
         queryset = cast(Any, build)(*map(_Parameter, range(count)), **variant)
         compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        return queryset, compiler, *compiler.as_sql()
+        sql, slots = compiler.as_sql()
+        # The same for every run, and for a wide row dearer to work out than to apply.
+        selected = [column for column, *_ in compiler.select[: compiler.col_count]]
+        converters = compiler.get_converters(selected)
+        compiler.get_converters = lambda columns: converters
+        return queryset, compiler, sql, slots
 
     @wraps(build)
     def run(*values: Arguments.args, **variant: Arguments.kwargs) -> list[Row]:

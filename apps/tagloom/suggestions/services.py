@@ -65,7 +65,8 @@ def suggest(
         reasons = prior.reasons(known, [each.column for each in found])
         # A neighbour may still be given to this person, so where it could be, it is not named.
         vague = image.project.overlap > 1
-        whys = [(SOURCES[why.because], in_words(why, vocabulary, vague)) for why in reasons]
+        worded = {why: in_words(why, vocabulary, vague) for why in set(reasons)}
+        whys = [(SOURCES[why.because], worded[why]) for why in reasons]
     else:
         words = {
             "rbm": _("goes with your answers") if answers else "",

@@ -12,7 +12,6 @@ from django.http import Http404
 from rest_framework import serializers
 
 from tagloom.core.errors import explain
-from tagloom.core.validation import validated
 from tagloom.dispatch.admission import Detour
 from tagloom.galleries.access import fetch_image
 from tagloom.galleries.models import Image
@@ -34,12 +33,12 @@ class AboutImage(Message):
     image = serializers.IntegerField()
 
 
-HANDLERS: dict[str, tuple[type[Message], Handler]] = {}
+HANDLERS: dict[str, tuple[Message, Handler]] = {}
 
 
 def handles(kind: str, shape: type[Message] = Message) -> Callable[[Handler], Handler]:
     def register(handler: Handler) -> Handler:
-        HANDLERS[kind] = shape, handler
+        HANDLERS[kind] = shape(), handler  # built once, since checking leaves no state in it
         return handler
 
     return register
@@ -82,7 +81,7 @@ class Desk:
         match message:
             case {"type": str(kind)} if kind in HANDLERS:
                 shape, handler = HANDLERS[kind]
-                return handler(self, validated(shape, message))
+                return handler(self, shape.run_validation(message))
         raise ValidationError(
             f"A message is an object whose type is one of: {', '.join(HANDLERS)}."
         )
