@@ -135,7 +135,8 @@ class Replay:
 
     def totals(self, values: Doubles | Bools) -> Doubles:
         """The sum for each item, over the votes that were asked for."""
-        return np.bincount(self.votes.items[self.given], values[self.given], len(self.left))
+        sums = np.bincount(self.votes.items[self.given], values[self.given], len(self.left))
+        return np.asarray(sums, float)
 
     def run(self) -> Doubles:
         """1 for each item that is found present."""
@@ -147,7 +148,7 @@ class Replay:
             doubted = np.where(present, log_odds, -log_odds) < log_odds_of(self.certainty)
             wanting = more & (doubted | (trusted < FEWEST_OPINIONS))
             if not wanting[item := wanting.argmax()]:
-                return present[self.ranks].astype(float)
+                return np.asarray(present[self.ranks], float)
             vote = self.left[item].pop()
             more[item] = bool(self.left[item])
             if self.paused[self.votes.voters[vote]]:
