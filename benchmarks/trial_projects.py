@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Collection, Mapping
 from functools import partial
+from io import FileIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
@@ -33,7 +34,7 @@ def make_project(
 
     slug = f"trial-{uuid4().hex[:8]}"
     project = create_project(Project(slug=slug, name=slug, **settings))
-    inputs = Inputs([Source(file, partial((folder / file).open, "rb")) for file in sorted(files)])
+    inputs = Inputs([Source(file, partial(FileIO, folder / file)) for file in sorted(files)])
     rows = [LabelRow(file, file, list(tags)) for file, tags in labels.items()]
     options = Options(keywords=False)
     run_import(project, inputs, Labels(rows, sorted(names)), options, Unwatched(), Report())
