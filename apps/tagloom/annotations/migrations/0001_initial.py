@@ -130,7 +130,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='submission',
-            index=models.Index(fields=['project', 'user', 'purpose', 'id'], name='annotations_project_f23228_idx'),
+            index=models.Index(fields=['project', 'user', 'purpose', 'id', 'surplus', 'active_ms'], name='work_by_person'),
         ),
         migrations.AddConstraint(
             model_name='submission',

@@ -60,7 +60,13 @@ class Submission(models.Model):
     updated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["project", "user", "purpose", "id"])]
+        indexes = [
+            # With the last two, people's work is added up from the index alone.
+            models.Index(
+                fields=["project", "user", "purpose", "id", "surplus", "active_ms"],
+                name="work_by_person",
+            )
+        ]
         constraints = [
             models.UniqueConstraint(fields=["image", "user"], name="one_submission_each")
         ]
