@@ -55,6 +55,14 @@ def make_sessions(count: int) -> list[str]:
     return cookies
 
 
+def start_retraining() -> None:
+    """The answers would take a while to call for it, and a short run must meet it too."""
+    from tagloom.jobs.services import enqueue
+    from tagloom.suggestions.training import retrain
+
+    enqueue(retrain, synthetic.project().pk)
+
+
 def stored() -> tuple[int, Counter[str]]:
     """The simulated annotators' answers, and the jobs that have run."""
     from tagloom.annotations.models import Answer
@@ -217,6 +225,7 @@ def main() -> None:
             restart = statistics.median([*restarts, server.first_page_s])
             print(f"Restart to first page: median {restart:.2f} s (target 2)")
             print(f"Web process, idle: {megabytes(process=web[0]):.0f} MB (target 130)", flush=True)
+            synthetic.in_home(home, start_retraining, database=database)
             crowd = asyncio.run(load(server.url, web, cookies, seconds))
         answers, jobs = synthetic.in_home(home, stored, database=database)
 
