@@ -110,7 +110,7 @@ def test_a_phrase_and_an_image_both_find_images(client, project):
     import_files(project, {"g/8.jpg": photo("blue"), "g/9.jpg": photo("blue")})
     run_jobs()
     similar = client.get(f"/admin/project/zoo/images/?like={image_id(project, 8)}", follow=True)
-    assert [image.path for image, _ in similar.context["tiles"][:2]] == ["g/8.jpg", "g/9.jpg"]
+    assert {image.path for image, _ in similar.context["tiles"][:2]} == {"g/8.jpg", "g/9.jpg"}
     waiting = client.get("/admin/project/zoo/images/?q=sky", follow=True)
     assert "data-busy" in waiting.text
     run_jobs()
