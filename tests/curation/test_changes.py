@@ -1,5 +1,3 @@
-from tagloom.jobs.services import enqueue
-from tagloom.quality.weighing import weigh
 import io
 
 import pytest
@@ -13,8 +11,10 @@ from tagloom.annotations.models import Answer
 from tagloom.core.storage import project_folder, walk
 from tagloom.curation import changes
 from tagloom.galleries.models import Picture
+from tagloom.jobs.services import enqueue
 from tagloom.projects.models import Project
 from tagloom.projects.ownership import links, owned_models, rows_of
+from tagloom.quality.weighing import weigh
 from tagloom.users.models import User
 from tests.support.campaign import full_campaign
 from tests.support.data import Api, exported, image_id, import_files, make_project, tags_by_file

@@ -1,4 +1,3 @@
-from django.core.exceptions import ValidationError
 import csv
 import hashlib
 import io

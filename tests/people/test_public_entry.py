@@ -1,5 +1,3 @@
-from tests.support.data import Api, image_id
-from tagloom.studies.models import Block
 import csv
 import io
 import re
@@ -9,8 +7,9 @@ from django.test import Client
 from playwright.sync_api import expect
 
 from tagloom.projects.models import Entrant, Role
+from tagloom.studies.models import Block
 from tagloom.users import rates
-from tests.support.data import make_member, make_project
+from tests.support.data import Api, image_id, make_member, make_project
 from tests.support.pages import on_image, start, submit, type_tag
 
 ORIGIN = "?PROLIFIC_PID=5f0a&STUDY_ID=77&SESSION_ID=abc"
@@ -93,7 +92,9 @@ def test_work_beyond_the_quota_is_kept_and_does_not_count(link, project):
 
 
 def test_a_skipped_image_does_not_withhold_the_code(link, project):
-    project.images.exclude(pk__in=[image_id(project, 0), image_id(project, 1)]).update(finished=True)
+    project.images.exclude(pk__in=[image_id(project, 0), image_id(project, 1)]).update(
+        finished=True
+    )
     client, _ = enter(link)
     person = Api(Entrant.objects.get().user)
     person.submit(person.next(project), "cat")

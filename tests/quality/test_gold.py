@@ -1,13 +1,13 @@
-from playwright.sync_api import expect
-from tests.support.pages import on_image, start, type_tag
-from tests.support.training import run_jobs
 import random
 
 import pytest
+from playwright.sync_api import expect
 
 from tagloom.annotations.models import Purpose, Submission
 from tagloom.suggestions.dataset import Dataset
 from tests.support.data import image_id, make_project
+from tests.support.pages import on_image, start, type_tag
+from tests.support.training import run_jobs
 
 TAGS = ["cat", "dog", "sun", "sunset", "sea", "sky", "tree", "boat"]
 GOLD = 12

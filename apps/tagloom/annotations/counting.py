@@ -33,7 +33,12 @@ def counting_ballots(ballots: Sequence[Ballot], rules: Rules) -> list[Ballot]:
 
 
 def count(
-    ballots: Sequence[Ballot], decisions: TagValues, rules: Rules, tags: TagRules, *, gold: bool = False
+    ballots: Sequence[Ballot],
+    decisions: TagValues,
+    rules: Rules,
+    tags: TagRules,
+    *,
+    gold: bool = False,
 ) -> Outcome:
     ballots = counting_ballots(ballots, rules)
     submissions = [each.submission for each in ballots if each.submission]

@@ -1,10 +1,10 @@
 """A reproducible split for training, validation and testing that keeps related images together."""
 
-from django.core.exceptions import ValidationError
 import hashlib
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
 from tagloom.curation.duplicates import duplicate_groups

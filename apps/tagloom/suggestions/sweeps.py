@@ -1,7 +1,5 @@
 """Which images to show next in a sweep: one tag, many images."""
 
-from tagloom.galleries.models import Duty
-from tagloom.annotations.results import gold_images
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -9,9 +7,11 @@ import numpy as np
 from django.db.models import Exists, OuterRef
 
 from tagloom.annotations.models import ResultingTag
+from tagloom.annotations.results import gold_images
 from tagloom.core.caches import RevisionCache
 from tagloom.engine.arrays import Floats, Ints
 from tagloom.engine.tagprop.spaces import centre_of
+from tagloom.galleries.models import Duty
 from tagloom.projects.models import Project
 from tagloom.projects.vocabulary import vocabulary_at
 from tagloom.suggestions.features import described, read_features

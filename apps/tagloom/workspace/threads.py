@@ -4,6 +4,8 @@ from typing import ParamSpec, TypeVar
 
 from channels.db import database_sync_to_async
 
+from tagloom.core.turns import in_turn
+
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
@@ -15,4 +17,4 @@ async def in_thread(
     function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Result:
     call = database_sync_to_async(function, thread_sensitive=False, executor=_executor)
-    return await call(*args, **kwargs)
+    return await in_turn(lambda: call(*args, **kwargs))

@@ -1,10 +1,18 @@
 """Between the network and Django's threads, of which there are few: a slow client gets none."""
 
-from typing import Any
+import asyncio
+import io
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from typing import Any, cast
 
 import orjson
 from a2wsgi import WSGIMiddleware
+from a2wsgi.wsgi import build_environ
 from django.conf import settings
+
+from tagloom.core.turns import in_turn
 
 MAX_UPLOAD_BYTES = 20 * 10**9
 DOWNLOADS = ("/file/", "/original/")
@@ -18,7 +26,7 @@ class Gateway:
     """
 
     def __init__(self, application: Any) -> None:
-        self.quick = WSGIMiddleware(application, workers=8)
+        self.application, self.threads = application, ThreadPoolExecutor(8, "request")
         self.bulky = WSGIMiddleware(application, workers=4)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
@@ -48,15 +56,26 @@ class Gateway:
 
         if is_bulky:
             return await self.bulky(scope, replay, send)
-        reply: list[Any] = []
+        loop = asyncio.get_running_loop()
+        start = partial(loop.run_in_executor, self.threads, self._respond, scope, bytes(body))
+        # A GET is mostly for a file, and waits for storage more than it computes.
+        head, content = await (start() if scope["method"] == "GET" else in_turn(start))
+        await send({"type": "http.response.start"} | head)
+        return await send({"type": "http.response.body", "body": content})
 
-        async def keep(message: Any) -> None:
-            reply.append(message)
+    def _respond(self, scope: Any, body: bytes) -> tuple[dict[str, Any], bytes]:
+        """All in one trip to a thread. Streaming takes four, which cost a short call dearly."""
+        head: dict[str, Any] = {}
 
-        await self.quick(scope, replay, keep)
-        for message in reply:
-            await send(message)
-        return None
+        def start_response(status: str, headers: list[tuple[str, str]]) -> None:
+            head["status"] = int(status[:3])
+            head["headers"] = [
+                (name.lower().encode(), value.strip().encode("latin-1")) for name, value in headers
+            ]
+
+        environ = build_environ(scope, cast(Any, io.BytesIO(body)))
+        with closing(self.application(environ, start_response)) as content:
+            return head, b"".join(content)
 
 
 async def _refuse(send: Any, limit: int) -> None:
