@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/tagloom serve --demo $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses=2 $(ARGS)
+	$(BIN)/pytest --numprocesses=3 $(ARGS)
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -m slow $(ARGS)
