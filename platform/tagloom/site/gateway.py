@@ -61,7 +61,8 @@ class Gateway:
         # A GET is mostly for a file, and waits for storage more than it computes.
         head, content = await (start() if scope["method"] == "GET" else in_turn(start))
         await send({"type": "http.response.start"} | head)
-        return await send({"type": "http.response.body", "body": content})
+        await send({"type": "http.response.body", "body": content})
+        return None
 
     def _respond(self, scope: Any, body: bytes) -> tuple[dict[str, Any], bytes]:
         """All in one trip to a thread. Streaming takes four, which cost a short call dearly."""
