@@ -33,6 +33,8 @@ def ridge_predictions(vectors: Floats, rows: Ints, targets: Floats) -> Floats:
     """(images, targets) learned from `rows`, each of which is predicted from the others."""
     from scipy.linalg import cholesky, lapack  # the web process never needs it
 
+    if not len(rows):  # LAPACK would print a complaint
+        return np.zeros((len(vectors), targets.shape[1]), np.float32)
     examples = vectors[rows]
     kernel = _kernel(examples, examples)
     kernel[np.diag_indices(len(rows))] += RIDGE
