@@ -42,7 +42,8 @@ def test_the_setup_link_stops_working_once_there_is_an_administrator(db, client)
 def test_a_token_is_shown_once_stored_hashed_and_can_be_revoked(db, client):
     create_user("ann", PASSWORD)
     client.post("/sign-in/", {"username": "ann", "password": PASSWORD})
-    token = re.search(r"<code>(\w+)</code>", client.post("/account/", {"name": "script"}).text)[1]
+    page = client.post("/account/", {"name": "script", "scope": "annotate"}).text
+    token = re.search(r"<code>(\w+)</code>", page)[1]
     assert status_with(token) == 200
     assert token not in client.get("/account/").text + str(ApiToken.objects.values().get())
     client.post(f"/account/tokens/{ApiToken.objects.get().pk}/revoke/")

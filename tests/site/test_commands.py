@@ -28,7 +28,7 @@ def test_the_first_start_needs_nothing_and_sigterm_ends_every_child(db, tmp_path
             base_url=f"{server.url}/api/v1/", headers={"Authorization": f"Bearer {token}"}
         )
         assert len(api.get("projects/demo/images/").json()["results"]) == 11
-        assert len(api.get("projects/demo/tags/").json()["results"]) > 300
+        assert len(api.get("projects/demo/tags/?page_size=1000").json()["results"]) > 300
         job = api.post("projects/demo/train/").json()["id"]
         wait_until(lambda: api.get(f"jobs/{job}/").json()["state"] == "done")
         family = descendants(server.process.pid)

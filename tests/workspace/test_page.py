@@ -164,7 +164,9 @@ def test_a_flag_reaches_the_manager_as_text(page, manager, client):
     expect(page.locator("#notice")).to_have_text("The reviewers have your flag.")
     on_image(page, "g/0.jpg")
     client.force_login(manager.user)
-    assert "&lt;b&gt;blurred" in client.get("/admin/project/zoo/").text
+    assert (
+        "&lt;b&gt;blurred" in client.get(f"/admin/project/zoo/images/{image_id(project, 0)}/").text
+    )
     client.post(f"/admin/project/zoo/flags/{Flag.objects.get().pk}/resolve/")
     assert "blurred" not in client.get("/admin/project/zoo/").text
 
