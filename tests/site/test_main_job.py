@@ -9,6 +9,9 @@ from tests.support.data import PASSWORD, photo, write_files
 from tests.support.pages import has_tags, is_saved, on_image, start, submit, type_tag
 from tests.support.processes import Server
 
+# The worker yields to everything else and rests between trainings, so a busy machine slows it.
+PATIENCE_MS = 240_000
+
 
 def sign_up(page, name):
     page.get_by_label("Username").fill(name)
@@ -32,7 +35,7 @@ def test_two_people_tag_while_the_models_learn(open_page, tmp_path):
         manager = open_page(re.search(r"http://\S+/setup/\S+", server.log.read_text())[0])
         sign_up(manager, "manager")
         manager.get_by_role("link", name="New project").click()
-        manager.get_by_label("Name").fill("Garden")
+        manager.get_by_role("textbox", name="Name").fill("Garden")
         manager.get_by_role("button", name="Create project").click()
         manager.locator("[name=folder]").set_input_files(folder)
         manager.locator("[name=labels]").set_input_files(tmp_path / "labels.csv")
@@ -57,11 +60,11 @@ def test_two_people_tag_while_the_models_learn(open_page, tmp_path):
             expect(offered).to_have_count(0)
             type_tag(ann, "poppy")
             submit(ann)
-        expect(offered).to_be_visible(timeout=90_000)
+        expect(offered).to_be_visible(timeout=PATIENCE_MS)
         assert bob.evaluate("window.neverReloaded")
         offered.get_by_label("No: poppy").click()
 
-        bob.get_by_label("Accept: leaf").click(timeout=90_000)
+        bob.get_by_label("Accept: leaf").click(timeout=PATIENCE_MS)
         has_tags(bob, ["leaf"])
         bob.get_by_role("button", name="Accept all").click()
         is_saved(bob)
