@@ -158,7 +158,7 @@ def test_aliases_descriptions_examples_and_history(page, bob, project):
     on_image(page, "g/0.jpg")
 
 
-def test_a_flag_reaches_the_manager_as_text(page, manager, client):
+def test_a_flag_reaches_the_manager_as_text(page, project, manager, client):
     press(page, "KeyM")
     page.keyboard.type("<b>blurred</b>\n")
     expect(page.locator("#notice")).to_have_text("The reviewers have your flag.")
