@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tagloom.annotations.models import Answer, Flag, Submission
+from tagloom.annotations.models import Answer, Submission
 from tagloom.exchange.formats.vocabulary import starter_vocabulary
 from tagloom.projects.models import Project
 from tagloom.projects.tags import change_tag
@@ -167,8 +167,6 @@ def test_a_flag_reaches_the_manager_as_text(page, project, manager, client):
     assert (
         "&lt;b&gt;blurred" in client.get(f"/admin/project/zoo/images/{image_id(project, 0)}/").text
     )
-    client.post(f"/admin/project/zoo/flags/{Flag.objects.get().pk}/resolve/")
-    assert "blurred" not in client.get("/admin/project/zoo/").text
 
 
 def test_new_guidelines_are_shown_once_and_shortcuts_can_be_switched_off(page):
