@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from tagloom.annotations.models import Answer, Decision, Purpose, Submission
-from tagloom.core.sql import prepared_for_ids
+from tagloom.core.sql import prepared
 from tagloom.engine.consensus import Vote
 from tagloom.projects.tag_rules import TagRules, TagValues
 
@@ -51,13 +51,13 @@ SUBMISSION_FIELDS = (
 )
 
 
-@prepared_for_ids
+@prepared
 def _submissions(image_ids: Collection[int]) -> QuerySet[Submission, Any]:
     rows = Submission.objects.filter(image__in=image_ids).order_by("pk")
     return rows.values_list(*SUBMISSION_FIELDS, named=True)
 
 
-@prepared_for_ids
+@prepared
 def _answers(image_ids: Collection[int]) -> QuerySet[Answer, tuple[Any, ...]]:
     rows = Answer.objects.handed_in().filter(image__in=image_ids).order_by("pk")
     return rows.values_list("pk", "image", "user", "tag", "value", "submission", "sweep")
@@ -86,7 +86,7 @@ def read_ballots(image_ids: Collection[int], tags: TagRules) -> defaultdict[int,
     return found
 
 
-@prepared_for_ids
+@prepared
 def _decisions(image_ids: Collection[int]) -> QuerySet[Decision, tuple[int, int, bool]]:
     standing = Decision.objects.filter(image__in=image_ids, withdrawn_at=None)
     return standing.order_by("pk").values_list("image", "tag", "value")

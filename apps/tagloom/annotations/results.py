@@ -12,7 +12,7 @@ from tagloom.annotations.models import ResultingTag
 from tagloom.annotations.rules import rules_at
 from tagloom.annotations.signals import images_finished, results_changed
 from tagloom.core.signals import send_on_commit
-from tagloom.core.sql import insert_rows, prepared_for_ids
+from tagloom.core.sql import insert_rows, prepared, update_rows
 from tagloom.galleries.models import Duty, Image
 from tagloom.projects.models import Revision
 from tagloom.projects.tag_rules import TagValues
@@ -21,12 +21,12 @@ from tagloom.projects.vocabulary import Vocabulary, vocabulary_at
 STATE = ("finished", "submitted", "newest_tag_id", "duty")
 
 
-@prepared_for_ids
+@prepared
 def _states(image_ids: Collection[int]) -> QuerySet[Image, tuple[Any, ...]]:
     return Image.with_deleted.filter(pk__in=image_ids).values_list("pk", "deleted_at", *STATE)
 
 
-@prepared_for_ids
+@prepared
 def _stored(image_ids: Collection[int]) -> QuerySet[ResultingTag, tuple[Any, ...]]:
     rows = ResultingTag.objects.filter(image__in=image_ids)
     return rows.values_list("image", "tag", *Result._fields)
@@ -57,7 +57,7 @@ def derive_results(revision: Revision, image_ids: Collection[int]) -> None:
             finished.append(image_id)
     _write(revision, rewritten, [each for each in rewritten if stored[each]], alike)
     if finished:
-        send_on_commit(images_finished, project_id=revision.pk, image_ids=finished)
+        send_on_commit(images_finished, revision=revision, image_ids=finished)
 
 
 def _values(results: dict[int, Result]) -> dict[int, bool | None]:
@@ -78,10 +78,9 @@ def _write(
         return
     revision.advance("results", sum(map(len, alike.values())))
     for state, ids in alike.items():
-        fields = dict(zip(STATE, state, strict=True))
-        Image.with_deleted.filter(pk__in=ids).update(revision=revision.results, **fields)
+        update_rows(Image, ids, revision=revision.results, **dict(zip(STATE, state, strict=True)))
     tag_ids = {tag_id for _, tag_id, present, *_ in rows if present}
-    send_on_commit(results_changed, project_id=revision.pk, tag_ids=tag_ids)
+    send_on_commit(results_changed, revision=revision, tag_ids=tag_ids)
 
 
 def full_results(image_ids: Collection[int]) -> defaultdict[int, dict[int, Result]]:

@@ -1,8 +1,8 @@
 from django.dispatch import Signal
 
-# With `project_id`, and the `tag_ids` that are now present on a changed image.
+# With the project's `revision`, and the `tag_ids` that are now present on a changed image.
 results_changed = Signal()
-# With `project_id` and `image_ids`.
+# With the project's `revision` and `image_ids`.
 images_finished = Signal()
-# With `project_id`, and the `submission` that a person has just made or changed.
+# With the project's `revision`, and the `submission` that a person has just made or changed.
 work_submitted = Signal()

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from tagloom.annotations.drafts import Change, History, append_answers, histories
 from tagloom.annotations.models import Answer, Source, Submission
-from tagloom.core.sql import insert_rows
+from tagloom.core.sql import insert, insert_rows, update_rows
 from tagloom.projects.tag_rules import TagValues
 from tagloom.users.models import User
 
@@ -55,7 +55,8 @@ def store_submissions(
 def _insert(user: User | None, new: Sequence[Submission]) -> None:
     """`bulk_create` would take a quarter of an import's time."""
     if len(new) < 2:
-        Submission.objects.bulk_create(new)
+        for submission in new:
+            insert(submission)
         return
     columns = [each.attname for each in Submission._meta.fields if not each.primary_key]
     insert_rows(Submission, columns, map(attrgetter(*columns), new))
@@ -71,10 +72,11 @@ def _bind_answers(submission: Submission, work: Work, history: History) -> list[
     answers = drafted if work.answers is None else work.answers
     kept = {entry.id for tag, entry in history.newest().items() if answers.get(tag) == entry.value}
     bound = {entry.id for entry in history if entry.submission_id}
-    if dropped := (bound | {entry.id for entry in history if entry.sweep_id}) - kept:
-        Answer.objects.filter(pk__in=dropped).update(submission=None, sweep=None)
+    dropped = (bound | {entry.id for entry in history if entry.sweep_id}) - kept
+    if dropped:
+        update_rows(Answer, dropped, submission=None, sweep=None)
     if kept - bound:
-        Answer.objects.filter(pk__in=kept - bound).update(submission=submission)
+        update_rows(Answer, kept - bound, submission=submission.pk)
     fallback = Source.IMPORTED if submission.imported else Source.API
     return [
         Change(tag, answers.get(tag), work.shown.get(tag, fallback))

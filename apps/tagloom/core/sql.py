@@ -1,22 +1,35 @@
-"""Two short cuts for the busiest paths, where Django takes longer than the database does."""
+"""Short cuts for the busiest paths, where Django takes longer than the database does."""
 
-import copy
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, wraps
+from itertools import count, islice
+from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import BigIntegerField, Expression, Field, JSONField, Model, QuerySet
+from django.db.models import (
+    BigIntegerField,
+    CharField,
+    Expression,
+    Field,
+    JSONField,
+    Model,
+    QuerySet,
+    query,
+)
 from django.db.models.expressions import RawSQL
+from django.db.models.utils import create_namedtuple_class
 
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
 
 LARGEST_INTEGER = 2**63 - 1
+MOST_PREPARED_IDS = 32
+PLAIN = frozenset({int, bool, float, type(None)})
 
 
 class _Parameter(Expression):
-    """Stands in for a positional argument while its query is compiled."""
+    """Stands in for a value while its query is compiled."""
 
     def __init__(self, place: int) -> None:
         super().__init__(BigIntegerField())
@@ -29,68 +42,158 @@ class _Parameter(Expression):
 def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Arguments, list[Row]]:
     """Compile a function's queryset once, and from then on only run it.
 
-    Positional arguments are integers or strings that become the query's parameters, so `build`
-    may only pass them to lookups. Keyword arguments choose between differently built queries.
+    Positional arguments are integers, strings or collections of ids. They become the query's
+    parameters, so `build` may only pass them to lookups. Keyword arguments choose between
+    differently built queries.
     """
 
     @cache
-    def compiled(count: int, **variant: Any) -> tuple[Any, Any, str, Sequence[Any]]:
-        queryset = cast(Any, build)(*map(_Parameter, range(count)), **variant)
-        compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        sql, slots = compiler.as_sql()
-        # The same for every run, and for a wide row dearer to work out than to apply.
-        selected = [column for column, *_ in compiler.select[: compiler.col_count]]
-        converters = compiler.get_converters(selected)
-        compiler.get_converters = lambda columns: converters
-        return queryset, compiler, sql, slots
+    def compiled(sizes: tuple[int | None, ...], **variant: Any) -> _Query:
+        parameters = map(_Parameter, count())
+        stand_ins = [
+            RawSQL(_places(size), list(islice(parameters, size))) if size else next(parameters)
+            for size in sizes
+        ]
+        return _Query(cast(Any, build)(*stand_ins, **variant))
 
     @wraps(build)
-    def run(*values: Arguments.args, **variant: Arguments.kwargs) -> list[Row]:
+    def run(*arguments: Arguments.args, **variant: Arguments.kwargs) -> list[Row]:
+        sizes: list[int | None] = []
+        values: list[Any] = []
+        for each in cast(Any, arguments):
+            if isinstance(each, int | str):
+                sizes.append(None)
+                values.append(each)
+            elif 0 < len(each) <= MOST_PREPARED_IDS:
+                sizes.append(len(each))
+                values.extend(each)
+            else:
+                return list(build(*arguments, **variant)) if each else []
         if any(isinstance(value, int) and abs(value) > LARGEST_INTEGER for value in values):
             return []
-        template, compiler, sql, slots = compiled(len(values), **cast(Any, variant))
-        params = [values[slot.place] if isinstance(slot, _Parameter) else slot for slot in slots]
-        # Copies that hand Django's own row reader the finished SQL, on this thread's connection.
-        compiler = copy.copy(compiler)
-        compiler.connection, compiler.as_sql = connections[DEFAULT_DB_ALIAS], lambda: (sql, params)
-        query = copy.copy(template.query)
-        query.get_compiler = lambda *args, **kwargs: compiler
-        queryset = template.__class__(template.model, query)
-        queryset._fields = template._fields
-        return list(template._iterable_class(queryset))
+        return compiled(tuple(sizes), **cast(Any, variant)).run(values)
 
     return run
 
 
-def prepared_for_ids(
-    build: Callable[[Collection[int]], QuerySet[Any, Row]],
-) -> Callable[[Collection[int]], list[Row]]:
-    """For a query by several ids, which on the busy paths are just one."""
-    for_one = prepared(lambda only: build(cast(Any, RawSQL("%s", [only]))))
-    return lambda ids: for_one(*ids) if len(ids) == 1 else list(build(ids))
+class _Query:
+    """What Django works out anew for each run of a queryset."""
+
+    def __init__(self, queryset: Any) -> None:
+        self.compiler = compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        self.sql, self.slots = compiler.as_sql()
+        self.width = compiler.col_count
+        self.converters = compiler.get_converters([c for c, *_ in compiler.select[: self.width]])
+        self.read: Callable[[Sequence[Any]], Any]
+        match queryset._iterable_class:
+            case query.ModelIterable:
+                self.read = _instance_reader(compiler)
+            case query.FlatValuesListIterable:
+                self.read = itemgetter(0)
+            case query.NamedValuesListIterable:
+                self.read = cast(Any, create_namedtuple_class(*queryset._fields))._make
+            case query.ValuesListIterable:
+                self.read = tuple
+
+    def run(self, values: Sequence[Any]) -> list[Any]:
+        params = [values[slot.place] if type(slot) is _Parameter else slot for slot in self.slots]
+        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+            cursor.execute(self.sql, params)
+            rows = cursor.fetchall()
+        if rows and len(rows[0]) > self.width:  # DISTINCT selects the columns that it orders by
+            rows = [row[: self.width] for row in rows]
+        if self.converters:
+            rows = self.compiler.apply_converters(rows, self.converters)
+        return list(map(self.read, rows))
+
+
+def _instance_reader(compiler: Any) -> Callable[[Sequence[Any]], Model]:
+    model, places = compiler.klass_info["model"], compiler.klass_info["select_fields"]
+    own = slice(places[0], places[-1] + 1)
+    names = [column.target.attname for column, *_ in compiler.select[own]]
+    populators: Any = query.get_related_populators
+    related = populators(compiler.klass_info, compiler.select, DEFAULT_DB_ALIAS)
+
+    def read(row: Sequence[Any]) -> Model:
+        instance: Model = model.from_db(DEFAULT_DB_ALIAS, names, row[own])
+        for populator in related:
+            populator.populate(row, instance)
+        for name, place in compiler.annotation_col_map.items():
+            setattr(instance, name, row[place])
+        return instance
+
+    return read
+
+
+def _places(size: int) -> str:
+    return ", ".join(["%s"] * size)
+
+
+@cache
+def _fields(model: type[Model], *names: str) -> list["Field[Any, Any]"]:
+    return [cast("Field[Any, Any]", model._meta.get_field(name)) for name in names]
+
+
+@cache
+def _insertion(model: type[Model], *names: str) -> str:
+    columns = ", ".join(f'"{field.column}"' for field in _fields(model, *names))
+    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({_places(len(names))})'
 
 
 def _adapted(field: "Field[Any, Any]", values: Sequence[Any], connection: Any) -> Sequence[Any]:
     if isinstance(field, JSONField):
         return [field.get_db_prep_save(value, connection) for value in values]
-    if set(map(type, values)) <= {int, bool, type(None)}:
+    kinds = set(map(type, values))
+    if kinds <= PLAIN or (kinds == {str} and isinstance(field, CharField)):
         return values
     adapted = {value: field.get_db_prep_save(value, connection) for value in set(values)}
     return [adapted[value] for value in values]
 
 
+def _adapted_row(model: type[Model], values: dict[str, Any], connection: Any) -> list[Any]:
+    pairs = zip(_fields(model, *values), values.values(), strict=True)
+    return [_adapted(field, [value], connection)[0] for field, value in pairs]
+
+
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Like `bulk_create` without the instances, so without defaults or the new ids."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    fields = [cast("Field[Any, Any]", model._meta.get_field(name)) for name in columns]
     if not (given := list(zip(*rows, strict=True))):
         return
+    connection, fields = connections[DEFAULT_DB_ALIAS], _fields(model, *columns)
     adapted = (_adapted(*each, connection) for each in zip(fields, given, strict=True))
-    values = list(zip(*adapted, strict=True))
-    quote = connection.ops.quote_name
-    names = ", ".join(quote(str(field.column)) for field in fields)
-    places = ", ".join(["%s"] * len(fields))
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({places})", values
-        )
+        cursor.executemany(_insertion(model, *columns), list(zip(*adapted, strict=True)))
+
+
+def insert(instance: Model) -> None:
+    """Like `save` for a new instance, without signals."""
+    connection, model = connections[DEFAULT_DB_ALIAS], type(instance)
+    names = [each.attname for each in model._meta.fields if not each.primary_key]
+    values = _adapted_row(model, {name: getattr(instance, name) for name in names}, connection)
+    with connection.cursor() as cursor:
+        cursor.execute(f'{_insertion(model, *names)} RETURNING "{model._meta.pk.column}"', values)
+        [[instance.pk]] = cursor.fetchall()
+    instance._state.adding, instance._state.db = False, DEFAULT_DB_ALIAS
+
+
+def update_rows(model: type[Model], ids: Collection[int], **values: Any) -> None:
+    settings = ", ".join(f'"{field.column}" = %s' for field in _fields(model, *values))
+    params = _adapted_row(model, values, connections[DEFAULT_DB_ALIAS])
+    _for_ids(f'UPDATE "{model._meta.db_table}" SET {settings}', params, model, ids)
+
+
+def increase(model: type[Model], pk: int, name: str, by: int) -> None:
+    column = _fields(model, name)[0].column
+    _for_ids(f'UPDATE "{model._meta.db_table}" SET "{column}" = "{column}" + %s', [by], model, [pk])
+
+
+def delete_rows(model: type[Model], ids: Collection[int]) -> None:
+    """For rows that nothing refers to."""
+    _for_ids(f'DELETE FROM "{model._meta.db_table}"', [], model, ids)
+
+
+def _for_ids(sql: str, params: list[Any], model: type[Model], ids: Collection[int]) -> None:
+    if ids:
+        where = f'WHERE "{model._meta.pk.column}" IN ({_places(len(ids))})'
+        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+            cursor.execute(f"{sql} {where}", [*params, *ids])

@@ -17,7 +17,7 @@ from tagloom.annotations.drafts import Change, append_answers, change_answers, h
 from tagloom.annotations.models import Answer, Purpose, Source, Submission
 from tagloom.annotations.results import derive_results
 from tagloom.annotations.rules import rules_at
-from tagloom.core.sql import prepared
+from tagloom.core.sql import insert, prepared, update_rows
 from tagloom.dispatch import checks
 from tagloom.dispatch.admission import Admission, Detour
 from tagloom.dispatch.choosing import choose_image
@@ -81,12 +81,15 @@ def _lease(admission: Admission, holding: Collection[int]) -> int | None:
     image_id, purpose = _choose(admission, {lease.image_id for lease in leases})
     if image_id is None:
         return None
-    Lease.objects.create(
-        project_id=revision.pk,
-        image_id=image_id,
-        user=user,
-        purpose=purpose,
-        expires_at=timezone.now() + LEASE_TIME,
+    until = timezone.now() + LEASE_TIME
+    insert(
+        Lease(
+            project_id=revision.pk,
+            image_id=image_id,
+            user_id=user.pk,
+            purpose=purpose,
+            expires_at=until,
+        )
     )
     starting = _starting_tags(image_id) if purpose == Purpose.WORK else []
     if starting and not histories([image_id], user)[image_id]:
@@ -114,7 +117,7 @@ def _choose(admission: Admission, held: set[int]) -> tuple[int | None, Purpose]:
 def renew_leases(project_id: int, user: User) -> list[Lease]:
     leases, until = _own_leases(project_id, user.pk), timezone.now() + LEASE_TIME
     if aged := [lease.pk for lease in leases if until - lease.expires_at > RENEW_AFTER]:
-        Lease.objects.filter(pk__in=aged).update(expires_at=until)
+        update_rows(Lease, aged, expires_at=until)
     return leases
 
 

@@ -15,7 +15,7 @@ from tagloom.annotations.rules import rules_at
 from tagloom.annotations.signals import work_submitted
 from tagloom.annotations.submissions import Work, store_submissions
 from tagloom.core.signals import send_on_commit
-from tagloom.core.sql import prepared_for_ids
+from tagloom.core.sql import delete_rows, prepared
 from tagloom.dispatch.admission import Admission
 from tagloom.dispatch.leases import release
 from tagloom.dispatch.models import Lease
@@ -26,18 +26,18 @@ from tagloom.quality.practice import grade_if_complete
 from tagloom.users.models import User
 
 
-@prepared_for_ids
+@prepared
 def _places(image_ids: Collection[int]) -> QuerySet[Image, Any]:
     images = Image.with_deleted.filter(pk__in=image_ids)
     return images.values_list("pk", "finished", "submitted", "duty", named=True)
 
 
-@prepared_for_ids
+@prepared
 def _leases(image_ids: Collection[int]) -> QuerySet[Lease]:
     return Lease.objects.filter(image__in=image_ids)
 
 
-@prepared_for_ids
+@prepared
 def _submissions(image_ids: Collection[int]) -> QuerySet[Submission]:
     return Submission.objects.filter(image__in=image_ids)
 
@@ -78,9 +78,9 @@ def submit(project_id: int, user: User, role: Role, work: Work) -> Submission:
     elif submission.purpose == Purpose.WORK or earlier:
         derive_results(revision, [image_id])
     if own:
-        own.delete()
+        delete_rows(Lease, [own.pk])
     release(revision, lapsed)
-    send_on_commit(work_submitted, project_id=project_id, submission=submission)
+    send_on_commit(work_submitted, revision=revision, submission=submission)
     return submission
 
 

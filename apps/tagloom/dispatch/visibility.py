@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from tagloom.annotations.models import Answer, Purpose, ResultingTag, Submission
 from tagloom.annotations.results import by_image, full_results
-from tagloom.core.sql import prepared_for_ids
+from tagloom.core.sql import prepared
 from tagloom.galleries.models import Image
 from tagloom.projects import policy
 from tagloom.projects.models import Role
@@ -28,12 +28,12 @@ class View(NamedTuple):
     confidence: dict[int, float]  # empty unless these are the results
 
 
-@prepared_for_ids
+@prepared
 def _submitters(image_ids: Collection[int]) -> QuerySet[Submission, tuple[int, Any]]:
     return Submission.objects.filter(image__in=image_ids).values_list("image", "user")
 
 
-@prepared_for_ids
+@prepared
 def _handed_in(image_ids: Collection[int]) -> QuerySet[Answer, tuple[Any, ...]]:
     answers = Answer.objects.handed_in().filter(image__in=image_ids).order_by("pk")
     return answers.values_list("user", "submission", "image", "tag", "value")

@@ -17,12 +17,11 @@ ENOUGH_SHARE, ENOUGH_AT_LEAST, ENOUGH_AT_MOST = 0.1, 10, 200
 
 
 @receiver(work_submitted)
-def check_work(project_id: int, submission: Submission, **_: Any) -> None:
+def check_work(revision: Revision, submission: Submission, **_: Any) -> None:
     gold = submission.purpose in KNOWN
     if gold and submission.user:
-        screen(project_id, submission.user)
-    revision = Revision.read(project_id)
+        screen(revision.pk, submission.user)
     rules = rules_at(revision)
     enough = min(max(ENOUGH_SHARE * rules.weighed_at, ENOUGH_AT_LEAST), ENOUGH_AT_MOST)
     if (gold or rules.project.overlap > 1) and revision.submissions - rules.weighed_at >= enough:
-        enqueue_rested(weigh, project_id)
+        enqueue_rested(weigh, revision.pk)

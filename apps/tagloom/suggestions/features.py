@@ -93,17 +93,11 @@ def features_of(
 
 
 @prepared
-def _stored(picture_id: int, extractor_key: str) -> QuerySet[Feature, tuple[int, Any]]:
-    features = Feature.objects.filter(picture=picture_id, extractor=extractor_key)
+def _stored(picture_ids: list[int], extractor_key: str) -> QuerySet[Feature, tuple[int, Any]]:
+    features = Feature.objects.filter(picture__in=picture_ids, extractor=extractor_key)
     return features.values_list("picture", "vector")
 
 
 def read_picture_features(picture_ids: list[int], extractor_key: str) -> dict[int, Floats]:
-    if not (picture_ids and extractor_key):
-        return {}
-    if len(picture_ids) == 1:
-        rows = _stored(picture_ids[0], extractor_key)
-    else:
-        features = Feature.objects.filter(picture__in=picture_ids, extractor=extractor_key)
-        rows = list(features.values_list("picture", "vector"))
+    rows = _stored(picture_ids, extractor_key) if extractor_key else []
     return {picture_id: unpack(vector) for picture_id, vector in rows}

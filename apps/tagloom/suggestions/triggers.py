@@ -24,9 +24,9 @@ ENOUGH_AT_LEAST = 5
 
 
 @receiver(results_changed)
-def retrain_after_answers(project_id: int, tag_ids: Collection[int], **_: Any) -> None:
-    if _is_due(project_id, tag_ids):
-        enqueue_rested(retrain, project_id)  # a running one is checked again when it ends
+def retrain_after_answers(revision: Revision, tag_ids: Collection[int], **_: Any) -> None:
+    if _is_due(revision, tag_ids):
+        enqueue_rested(retrain, revision.pk)  # a running one is checked again when it ends
 
 
 @receiver(job_ended)
@@ -40,7 +40,8 @@ def follow_retraining(job: Job, **_: Any) -> None:
     job.project.refresh_from_db()
     if fused_training.lacks_features(job.project):  # they arrived while it ran
         enqueue(retrain, job.project_id, rest_after(job))
-    retrain_after_answers(job.project_id, list(job.project.tags.values_list("pk", flat=True)))
+    tag_ids = list(job.project.tags.values_list("pk", flat=True))
+    retrain_after_answers(Revision.read(job.project_id), tag_ids)
 
 
 @receiver(images_added)
@@ -63,8 +64,7 @@ def follow_settings(project_id: int, **_: Any) -> None:
         enqueue(rank_images, project_id)
 
 
-def _is_due(project_id: int, tag_ids: Collection[int]) -> bool:
-    revision = Revision.read(project_id)
+def _is_due(revision: Revision, tag_ids: Collection[int]) -> bool:
     model = cooccurrence.current(revision)
     changed = revision.results - (model.results_revision if model else 0)
     if changed >= max(ENOUGH_AT_LEAST, ENOUGH_SHARE * (model.images if model else 0)):

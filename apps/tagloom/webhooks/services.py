@@ -49,9 +49,9 @@ def remove_webhook(webhook: Webhook, by: User | None) -> None:
     webhook.delete()
 
 
-def publish(project_id: int, event: Event, details: Callable[[], dict[str, Any]]) -> None:
+def publish(revision: Revision, event: Event, details: Callable[[], dict[str, Any]]) -> None:
     """`details` is called only if anyone listens."""
-    revision = Revision.read(project_id)
+    project_id = revision.pk
     webhooks = _webhooks.get(
         project_id, revision.rules, lambda _: list(Webhook.objects.filter(project=project_id))
     )

@@ -5,7 +5,7 @@ from django.db import models
 from django.utils import timezone
 
 from tagloom.core.signals import send_on_commit
-from tagloom.core.sql import prepared
+from tagloom.core.sql import increase, prepared
 from tagloom.projects.signals import revision_moved
 
 Row = TypeVar("Row", bound=models.Model)
@@ -197,7 +197,7 @@ class Revision(models.Model):
 
     def advance(self, counter: Counter, by: int = 1) -> None:
         setattr(self, counter, getattr(self, counter) + by)
-        Revision.objects.filter(pk=self.pk).update(**{counter: models.F(counter) + by})
+        increase(Revision, self.pk, counter, by)
         send_on_commit(revision_moved, project_id=self.pk)
 
 
