@@ -60,12 +60,13 @@ Method = Callable[[Project], Callable[[int], Suggest]]
 def fused_method(project: Project) -> Callable[[int], Suggest]:
     trained = len(project.submitted)
     model = fused.fit(project.corpus(project.submitted), seed=0)
+    names = fused.Names.of(project.names)
 
     def on_image(row: int) -> Suggest:
         since = project.corpus(project.submitted[trained:])
-        recent = fused.Recent(since.images.ids, since.images.vectors, since.labels)
+        recent = fused.Memory.of(since.images.ids, since.images.vectors, since.labels, model.centre)
         vector = project.images.vectors[row]
-        prior = model.prior(row, vector, project.names, project.nearby(row), recent)
+        prior = model.prior(row, vector, names, project.nearby(row), recent)
         return highest_first(prior.given)
 
     return on_image

@@ -57,10 +57,11 @@ def report_latency(model: fused.Model, corpus: fused.Corpus) -> None:
     offsets = np.arange(GALLERY_SIZE) - GALLERY_SIZE // 2
     nearby = fused.Nearby(offsets[around.row], around.col, around.data, offsets)
     last = np.arange(labels.images)[-RECENT:]
-    recent = fused.Recent(last + labels.images, images.vectors[last], labels.of_images(last))
+    latest = last + labels.images, images.vectors[last], labels.of_images(last)
+    recent, names = fused.Memory.of(*latest, model.centre), fused.Names.of(corpus.names)
 
     def prior() -> fused.Prior:
-        return model.prior(GALLERY_SIZE // 2, images.vectors[0], corpus.names, nearby, recent)
+        return model.prior(GALLERY_SIZE // 2, images.vectors[0], names, nearby, recent)
 
     cached, known = prior(), np.zeros(labels.tags, np.int8)
     known[top(cached.logits, 6)] = [YES, YES, NO, YES, NO, NO]

@@ -27,10 +27,10 @@ def model(world):
     return fused.fit(world.corpus(TRAINING), seed=0)
 
 
-def submitted(world, row, column, image_id=5000):
+def submitted(world, model, row, column, image_id=5000):
     answers = np.zeros((1, 20), np.int8)
     answers[0, column] = YES
-    return fused.Recent(np.array([image_id]), world.vectors[[row]], Labels.finished(answers))
+    return Memory.of([image_id], world.vectors[[row]], Labels.finished(answers), model.centre)
 
 
 def test_an_empty_project_reads_the_tag_names(world):
@@ -49,9 +49,26 @@ def test_a_submit_counts_at_once_for_similar_pictures(world, model, trained):
     model = model if trained else UNTRAINED
     absent = int(np.argsort(world.prior(model, 200).logits)[10])
     before = world.prior(model, 200).logits[absent]
-    twin, other = (world.prior(model, 200, recent=submitted(world, n, absent)) for n in (200, 201))
+    twin, other = (
+        world.prior(model, 200, recent=submitted(world, model, n, absent)) for n in (200, 201)
+    )
     assert twin.logits[absent] > max(before, other.logits[absent]) + 1
     assert twin.grounds.carriers(absent)[0][0] == 5000
+
+
+def test_a_renewed_memory_is_the_one_that_would_be_made_afresh(world, model):
+    random, memory = np.random.default_rng(0), Memory.empty(len(model.centre))
+    computed = random.random(40) < 0.5
+    for size in (5, 12, 0, 9, 30, 30):
+        computed |= random.random(40) < 0.3  # features arrive meanwhile
+        ids = np.sort(random.choice(40, size, replace=False))
+        vectors = world.vectors[ids] * computed[ids, None]
+        labels = Labels.finished(world.truth[ids].astype(np.int8))
+        memory = memory.renewed(ids, vectors.__getitem__, labels, model.centre)
+        fresh = Memory.of(ids, vectors, labels, model.centre)
+        np.testing.assert_allclose(memory.index.exact, fresh.index.exact, atol=1e-6)
+        np.testing.assert_array_equal(memory.has_picture, fresh.has_picture)
+        np.testing.assert_array_equal(memory.columns, fresh.columns)
 
 
 def test_an_image_never_learns_from_its_own_answers(world, model):
@@ -61,14 +78,16 @@ def test_an_image_never_learns_from_its_own_answers(world, model):
         return replace(model, memory=memory)
 
     headless = replace(with_answers(np.zeros(20)), head=UNTRAINED.head)
-    own = nearby((0, 3, YES)), submitted(world, 0, 3, image_id=1000)
+    own = nearby((0, 3, YES)), submitted(world, model, 0, 3, image_id=1000)
     logits = world.prior(with_answers(np.ones(20)), 0, *own).logits
     np.testing.assert_allclose(logits, world.prior(headless, 0).logits, atol=1e-4)
 
 
 def test_without_a_picture_the_gallery_decides(world):
     def logit(*entries, finished=(-1,)):
-        return UNTRAINED.prior(1, None, world.names, nearby(*entries, finished=finished)).logits[3]
+        return UNTRAINED.prior(
+            1, None, fused.Names.of(world.names), nearby(*entries, finished=finished)
+        ).logits[3]
 
     assert logit((-1, 3, YES)) > logit((-9, 3, YES), finished=[-9]) > logit(finished=[])
     assert logit() > logit((-1, 3, NO))
@@ -101,7 +120,9 @@ def test_reasons_name_the_picture_the_closest_neighbour_or_nothing(world, model)
     assert prior.reasons(NOTHING_KNOWN, [column]) == [Reason(Because.PICTURE)]
     assert all(world.truth[each - 1000, column] for each, _ in prior.grounds.carriers(column))
 
-    prior = UNTRAINED.prior(1, None, world.names, nearby((-1, 3, YES), (2, 3, YES), (1, 4, NO)))
+    prior = UNTRAINED.prior(
+        1, None, fused.Names.of(world.names), nearby((-1, 3, YES), (2, 3, YES), (1, 4, NO))
+    )
     assert prior.reasons(NOTHING_KNOWN, [3, 4]) == [
         Reason(Because.NEARBY, offset=-1),
         Reason(Because.COMMON),
@@ -144,8 +165,8 @@ def test_degenerate_projects_of_duplicates_give_sensible_results(images, tags, a
 def test_answers_choose_among_lookalikes_before_any_training(world):
     answers = np.zeros((2, 20), np.int8)
     answers[0, [0, 1]] = answers[1, [2, 3]] = YES
-    twins = fused.Recent(np.array([1, 2]), world.vectors[[200, 200]], Labels.finished(answers))
-    prior = UNTRAINED.prior(3, world.vectors[200], np.zeros_like(world.names), nearby(), twins)
+    twins = Memory.of([1, 2], world.vectors[[200, 200]], Labels.finished(answers), UNTRAINED.centre)
+    prior = UNTRAINED.prior(3, world.vectors[200], fused.Names.of(0 * world.names), nearby(), twins)
     yes, no = np.zeros((2, 20), np.int8)
     yes[0], no[0] = YES, NO
     assert prior.given(yes)[1] > prior.probabilities[1] > prior.given(no)[1]

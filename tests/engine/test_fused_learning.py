@@ -52,7 +52,7 @@ def test_it_works_while_half_the_features_are_missing():
     world.vectors[:300:2] = 0
     model = fit(world)
     assert found_first(world.probabilities(model, FRESH), world.truth[FRESH]) > 0.8
-    blind = model.prior(1, None, world.names, nearby())
+    blind = model.prior(1, None, fused.Names.of(world.names), nearby())
     assert blind.probabilities.mean() == pytest.approx(0.1, abs=0.04)
 
 

@@ -44,7 +44,9 @@ class World:
         return fused.Corpus(self.images(rows), Labels.finished(answers), names)
 
     def prior(self, model, row, around=None, recent=None):
-        return model.prior(row + 1000, self.vectors[row], self.names, around or nearby(), recent)
+        return model.prior(
+            row + 1000, self.vectors[row], fused.Names.of(self.names), around or nearby(), recent
+        )
 
     def probabilities(self, model, rows):
         return np.array([self.prior(model, row).probabilities for row in rows])

@@ -1,6 +1,7 @@
 """A person's answers to an image, whether submitted or not."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -42,48 +43,67 @@ class History(list[Entry]):
         return {tag: bool(entry.value) for tag, entry in self.newest().items()}
 
 
-def _entries(answers: QuerySet[Answer]) -> QuerySet[Answer, tuple[Any, ...]]:
-    return answers.order_by("pk").values_list("image", *Entry._fields)
+class Edit(NamedTuple):
+    """One message's changes to a draft."""
+
+    image_id: int
+    user_id: int
+    changes: Sequence[Change]
+    message_id: UUID
+
+
+Rows = QuerySet[Answer, tuple[Any, ...]]
+COLUMNS = ("image", *Change._fields, "submission", "user", "message_id", "sweep", "created_at")
+
+
+def _rows(answers: QuerySet[Answer]) -> Rows:
+    return answers.order_by("pk").values_list("image", "user", *Entry._fields)
 
 
 @prepared
-def _own_entries(image_id: int, user_id: int) -> QuerySet[Answer, tuple[Any, ...]]:
-    return _entries(Answer.objects.filter(image=image_id, user=user_id))
+def _entries(image_ids: Collection[int], user_ids: Collection[int]) -> Rows:
+    return _rows(Answer.objects.filter(image__in=image_ids, user__in=user_ids))
+
+
+def _histories(rows: Iterable[tuple[Any, ...]]) -> defaultdict[tuple[int, int | None], History]:
+    found: defaultdict[tuple[int, int | None], History] = defaultdict(History)
+    for row in rows:
+        found[row[:2]].append(Entry._make(row[2:]))
+    return found
 
 
 def histories(image_ids: Sequence[int], user: User | None) -> dict[int, History]:
-    found = {image_id: History() for image_id in image_ids}
-    if user and len(image_ids) == 1:
-        rows = _own_entries(image_ids[0], user.pk)
+    if user:
+        found = _histories(_entries(image_ids, [user.pk]))
     else:
-        rows = list(_entries(Answer.objects.filter(image__in=image_ids, user=user)))
-    for image_id, *entry in rows:
-        found[image_id].append(Entry(*entry))
-    return found
+        found = _histories(_rows(Answer.objects.filter(image__in=image_ids, user=None)))
+    return {image_id: found[image_id, user.pk if user else None] for image_id in image_ids}
 
 
 def current_answers(image_id: int, user: User, tags: TagRules) -> TagValues:
     return tags.merged(histories([image_id], user)[image_id].current())
 
 
-def change_answers(
-    image_id: int, user: User, changes: Sequence[Change], message_id: UUID, tags: TagRules
-) -> TagValues:
-    """Add changes to the draft, and return its answers. The caller holds the project's lock."""
-    history = histories([image_id], user)[image_id]
-    answers = history.current()
-    if not any(entry.message_id == message_id for entry in history):
-        replaced = [
-            Change(old, None, Source.CHANGED)
-            for change in changes
-            for old in tags.merged_into(change.tag_id)
-            if old in answers
-        ]
-        changes = [*replaced, *changes]
-        append_answers(user, [(image_id, change, None) for change in changes], message_id)
-        changed = answers | {tag_id: value for tag_id, value, _ in changes}
-        answers = {tag_id: value for tag_id, value in changed.items() if value is not None}
-    return tags.merged(answers)
+def change_answers(edits: Sequence[Edit], tags: TagRules) -> list[TagValues]:
+    """Add edits to their drafts, and return each one's answers. The caller holds the lock."""
+    found = _histories(_entries([e.image_id for e in edits], [e.user_id for e in edits]))
+    now, rows, results = timezone.now(), [], []
+    for image_id, user_id, changes, message_id in edits:
+        history = found[image_id, user_id]
+        if not any(entry.message_id == message_id for entry in history):
+            answers = history.current() if tags.replaced else {}
+            replaced = [
+                Change(old, None, Source.CHANGED)
+                for change in changes
+                for old in tags.merged_into(change.tag_id)
+                if old in answers
+            ]
+            for change in [*replaced, *changes]:
+                rows.append((image_id, *change, None, user_id, message_id, None, now))
+                history.append(Entry(0, change.tag_id, change.value, None, None, message_id))
+        results.append(tags.merged(history.current()))
+    insert_rows(Answer, COLUMNS, rows)
+    return results
 
 
 def append_answers(
@@ -96,6 +116,6 @@ def append_answers(
     same = user and user.pk, message_id, sweep_id, timezone.now()
     insert_rows(
         Answer,
-        ("image", *Change._fields, "submission", "user", "message_id", "sweep", "created_at"),
+        COLUMNS,
         [(image_id, *change, submission_id, *same) for image_id, change, submission_id in changes],
     )

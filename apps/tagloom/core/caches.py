@@ -15,6 +15,11 @@ class RevisionCache(Generic[Value]):
         self.entries: LRUCache[Hashable, tuple[int, Value]] = LRUCache(size)
         self.lock = Lock()
 
+    def peek(self, key: Hashable) -> Value | None:
+        """Whatever is held, however old."""
+        with self.lock:
+            return self.entries.get(key, (-1, None))[1]
+
     def get(self, key: Hashable, counter: int, load: Callable[[Value | None], Value]) -> Value:
         """A value at least as new as `counter`. `load` is given the outdated one, if any."""
         with self.lock:

@@ -4,16 +4,15 @@ Each write holds the project's lock, so that an image's place is never given twi
 """
 
 from collections.abc import Collection, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
-from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from tagloom.annotations.drafts import Change, append_answers, change_answers, histories
+from tagloom.annotations.drafts import Change, Edit, append_answers, change_answers, histories
 from tagloom.annotations.models import Answer, Purpose, Source, Submission
 from tagloom.annotations.results import derive_results
 from tagloom.annotations.rules import rules_at
@@ -36,6 +35,13 @@ RENEW_AFTER = timedelta(minutes=1)  # spares most answers a write
 @prepared
 def _own_leases(project_id: int, user_id: int) -> QuerySet[Lease]:
     return Lease.objects.filter(project=project_id, user=user_id).order_by("pk")
+
+
+@prepared
+def _expiries(project_id: int, user_ids: Collection[int]) -> QuerySet[Lease, tuple[int, datetime]]:
+    return Lease.objects.filter(project=project_id, user__in=user_ids).values_list(
+        "pk", "expires_at"
+    )
 
 
 @prepared
@@ -72,7 +78,8 @@ def lease_next(
 
 def _lease(admission: Admission, holding: Collection[int]) -> int | None:
     revision, user = admission.revision, admission.user
-    leases = renew_leases(revision.pk, user)
+    renew_leases(revision.pk, [user.pk])
+    leases = _own_leases(revision.pk, user.pk)
     if further := [lease for lease in leases if lease.image_id not in holding]:
         return further[0].image_id
     if len(leases) >= MAX_LEASES or not admission.may_hold_more(len(leases)):
@@ -114,18 +121,18 @@ def _choose(admission: Admission, held: set[int]) -> tuple[int | None, Purpose]:
     return image_id, Purpose.WORK
 
 
-def renew_leases(project_id: int, user: User) -> list[Lease]:
-    leases, until = _own_leases(project_id, user.pk), timezone.now() + LEASE_TIME
-    if aged := [lease.pk for lease in leases if until - lease.expires_at > RENEW_AFTER]:
+def renew_leases(project_id: int, user_ids: Collection[int]) -> None:
+    until = timezone.now() + LEASE_TIME
+    aged = [pk for pk, end in _expiries(project_id, user_ids) if until - end > RENEW_AFTER]
+    if aged:
         update_rows(Lease, aged, expires_at=until)
-    return leases
 
 
 @transaction.atomic
-def answer(image: Image, user: User, changes: Sequence[Change], message_id: UUID) -> TagValues:
-    tags = vocabulary_at(Revision.lock(image.project_id)).rules
-    renew_leases(image.project_id, user)
-    return change_answers(image.pk, user, changes, message_id, tags)
+def answer(project_id: int, edits: Sequence[Edit]) -> list[TagValues]:
+    tags = vocabulary_at(Revision.lock(project_id)).rules
+    renew_leases(project_id, [edit.user_id for edit in edits])
+    return change_answers(edits, tags)
 
 
 @transaction.atomic

@@ -79,7 +79,7 @@ def claim_page(
 
 @transaction.atomic
 def renew_holdings(project_id: int, user: User) -> None:
-    renew_leases(project_id, user)
+    renew_leases(project_id, [user.pk])
     claims = Claim.objects.filter(project=project_id, user=user)
     claims.update(expires_at=timezone.now() + LEASE_TIME)
 

@@ -4,6 +4,7 @@ What a person has no part in does not exist for them (404). Where they are a mem
 role is too low, they are told so (403). A token can narrow its owner's rights, never widen them.
 """
 
+from collections.abc import Collection, Sequence
 from typing import Any, Generic, TypeVar
 
 from django.core.exceptions import PermissionDenied
@@ -63,14 +64,37 @@ class Fetcher(Generic[Row]):
         self, user: User, key: int | str, needed: Role = Role.ANNOTATOR
     ) -> tuple[Row, Role]:
         found = self.with_role(key, user.pk, admin=user.is_superuser)
-        highest, only = _limits(user)
-        if not found or found[0].own_role is None or only not in ("", found[0].own_slug):
+        row = found[0] if found else None
+        role = _usable(user, row.own_role, row.own_slug) if row else None
+        if row is None or role is None:
             raise Http404(f"There is no such {self.noun}, or you have no access to it.")
-        role = Role(found[0].own_role)
-        role = highest if role.includes(highest) else role
         if not role.includes(needed):
             raise PermissionDenied(f"Only a {needed} of the project may do this.")
-        return found[0], role
+        return row, role
+
+
+def _usable(user: User, role: str | None, slug: str) -> Role | None:
+    """What the user's token leaves of their role in a project."""
+    highest, only = _limits(user)
+    if role is None or only not in ("", slug):
+        return None
+    return highest if Role(role).includes(highest) else Role(role)
+
+
+@prepared
+def _members(project_id: int, user_ids: Collection[int]) -> QuerySet[Membership, tuple[int, str]]:
+    return Membership.objects.filter(project=project_id, user__in=user_ids).values_list(
+        "user", "role"
+    )
+
+
+def roles_in(project: Project, users: Sequence[User]) -> list[Role | None]:
+    """Each user's role, in one query."""
+    roles = dict(_members(project.pk, [user.pk for user in users]))
+    return [
+        _usable(user, Role.MANAGER if user.is_superuser else roles.get(user.pk), project.slug)
+        for user in users
+    ]
 
 
 fetch_project = Fetcher(Project.objects.select_related("revision"), "slug")

@@ -90,6 +90,10 @@ class Vocabulary:
     def names_by_id(self) -> dict[int, str]:
         return dict(zip(self.ids, self.names, strict=True))
 
+    @cached_property
+    def columns_by_id(self) -> dict[int, int]:
+        return {tag_id: column for column, tag_id in enumerate(self.ids)}
+
     def columns_in_use(self) -> Iterator[int]:
         yield from np.flatnonzero(self.in_use).tolist()
 

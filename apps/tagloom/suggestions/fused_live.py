@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
@@ -18,29 +19,44 @@ from tagloom.suggestions.fused_training import Fused, as_one_space
 from tagloom.suggestions.live import live_results
 from tagloom.suggestions.names import names_at
 
-_priors = RevisionCache[fused.Prior](size=1024)
-_recents = RevisionCache[fused.Recent](size=32)
 _vectors: LRUCache[tuple[int, str], Floats] = LRUCache(8192)
 _vectors_lock = Lock()
 
 
+class Setting(NamedTuple):
+    """What all of a project's images share at one moment."""
+
+    basis: tuple[str, bytes]  # the extractor, and the centre of the model
+    names: fused.Names
+    recent: fused.Memory
+
+
+_settings = RevisionCache[Setting](size=32)
+_priors = RevisionCache[tuple[fused.Prior, bool]](size=1024)
+
+
 def prior_for(image: Image, vocabulary: Vocabulary, *, settled: bool = False) -> fused.Prior:
-    """`settled` lets a person go on with the prior they have while others submit elsewhere."""
+    """`settled` lets a person go on with the prior they have, until their screen is refreshed."""
     revision = image.project.revision
+    key = image.pk, len(vocabulary), revision.vocabulary
+    if settled and (held := _priors.peek(key)) and held[1]:
+        return held[0]
     trained = fused_training.current(image.project)
     [vector] = _vectors_of([image.picture_id], trained)
-    tags = len(vocabulary)
+    has_picture = bool(vector.any())
 
-    def compute(_: object) -> fused.Prior:
-        names = names_at(revision, trained.extractor, trained.feature_length)
-        names = (
-            np.pad(names, [(0, tags - len(names)), (0, 0)]) if len(names) < tags else names[:tags]
-        )
-        recent = _recent(revision, trained, vocabulary)
-        return trained.model.prior(image.pk, vector, names, _nearby(image, vocabulary), recent)
+    def compute(_: object) -> tuple[fused.Prior, bool]:
+        _, names, recent = _setting(revision, trained, vocabulary)
+        nearby = _nearby(image, vocabulary)
+        return trained.model.prior(image.pk, vector, names, nearby, recent), has_picture
 
-    key = image.pk, tags, vector.any(), revision.vocabulary, revision.training, revision.order
-    return _priors.get(key, 0 if settled else revision.results, compute)
+    if settled and held and not has_picture:
+        return held[0]
+    return _priors.get(key, 2 * _moment(revision) + has_picture, compute)[0]
+
+
+def _moment(revision: Revision) -> int:
+    return revision.results + revision.training + revision.order
 
 
 def priors_of(
@@ -69,14 +85,34 @@ def _vectors_of(picture_ids: list[int], trained: Fused) -> Floats:
     return vectors
 
 
-def _recent(revision: Revision, trained: Fused, vocabulary: Vocabulary) -> fused.Recent:
-    def read(_: object) -> fused.Recent:
-        results = live_results(revision).since(trained.results_revision)
-        vectors = _vectors_of(results.images["picture_id"].tolist(), trained)
-        return fused.Recent(results.images["id"], vectors, results.labels(vocabulary))
+def _setting(revision: Revision, trained: Fused, vocabulary: Vocabulary) -> Setting:
+    tags, centre = len(vocabulary), trained.model.centre
+    basis = trained.extractor, centre.tobytes()
 
-    key = revision.pk, trained.extractor, len(vocabulary)
-    return _recents.get(key, revision.results + revision.training, read)
+    def read(earlier: Setting | None) -> Setting:
+        vectors = names_at(revision, trained.extractor, trained.feature_length)
+        if earlier and earlier.names.vectors is vectors and len(vectors) == tags:
+            names = earlier.names
+        elif len(vectors) == tags:
+            names = fused.Names.of(vectors)
+        else:
+            names = fused.Names.of(
+                np.pad(vectors[:tags], [(0, max(tags - len(vectors), 0)), (0, 0)])
+            )
+        results = live_results(revision).since(trained.results_revision)
+        pictures = results.images["picture_id"]
+        known = earlier.recent if earlier and earlier.basis == basis else None
+        recent = (known or fused.Memory.empty(len(centre))).renewed(
+            results.images["id"],
+            lambda rows: _vectors_of(pictures[rows].tolist(), trained),
+            results.labels(vocabulary),
+            centre,
+        )
+        return Setting(basis, names, recent)
+
+    held = _settings.get(revision.pk, _moment(revision) + revision.vocabulary, read)
+    # Another thread may have got ahead, to a new tag or model.
+    return held if (held.basis, len(held.names)) == (basis, tags) else read(held)
 
 
 def _nearby(image: Image, vocabulary: Vocabulary) -> fused.Nearby:

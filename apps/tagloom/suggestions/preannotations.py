@@ -41,15 +41,11 @@ def stored_row(image: Image, method: str) -> tuple[GuessTable, int] | None:
 
 def best_guesses(prior: fused.Prior, vocabulary: Vocabulary, count: int) -> list[Guess]:
     scores = prior.scores(prior.probabilities) * vocabulary.in_use
-    chosen = [column for column in top(scores, count).tolist() if scores[column] > 0]
-    return [
-        Guess(
-            vocabulary.names[at],
-            round(float(prior.probabilities[at]), 5),
-            round(float(scores[at]), 5),
-        )
-        for at in chosen
-    ]
+    columns = top(scores, count)
+    columns = columns[scores[columns] > 0]
+    figures = np.array([prior.probabilities[columns], scores[columns]], float).round(5).tolist()
+    names = [vocabulary.names[column] for column in columns.tolist()]
+    return list(map(Guess, names, *figures))
 
 
 def guesses(image: Image, own: TagValues, count: int, method: str | None = None) -> list[Guess]:
@@ -67,7 +63,9 @@ def guesses(image: Image, own: TagValues, count: int, method: str | None = None)
             if name and probability > 0:
                 by_name.setdefault(name, Guess(name, round(probability, 5), round(score, 5)))
         found = list(by_name.values())
-    return [guess for guess in found if own.get(vocabulary.id_of(guess.tag), True)][:count]
+    return [guess for guess in found if not own or own.get(vocabulary.id_of(guess.tag), True)][
+        :count
+    ]
 
 
 def _stored(image: Image, method: str) -> list[tuple[int, float, float]]:

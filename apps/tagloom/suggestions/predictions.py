@@ -67,7 +67,9 @@ def tag_picture(project: Project, progress: Progress, name: str, count: int) -> 
         prior = fused_training.current(project).model.prior(
             0,
             vector,
-            names.names_at(revision, extractor.key, extractor.length)[: len(vocabulary)],
+            fused.Names.of(
+                names.names_at(revision, extractor.key, extractor.length)[: len(vocabulary)]
+            ),
             fused.Nearby(nothing, nothing, nothing.astype(np.int8), nothing),
         )
         guesses = best_guesses(prior, vocabulary, count)

@@ -10,7 +10,7 @@ from tagloom.annotations.models import Source
 from tagloom.engine.arrays import top
 from tagloom.engine.fused import Because, Reason
 from tagloom.engine.labels import NO, YES, Answers
-from tagloom.engine.mix import Candidate, best
+from tagloom.engine.mix import highest
 from tagloom.galleries.models import Image
 from tagloom.projects.models import SuggestionMethod
 from tagloom.projects.tag_rules import TagValues
@@ -50,44 +50,44 @@ def suggest(
     if method == SuggestionMethod.NONE or not vocabulary:
         return []
     known = as_known(answers, vocabulary)
-    asked = vocabulary.columns_of_ids(np.array(disputed, np.int64))
-    asked = asked[(asked >= 0) & (known[asked] == 0)]
-    wanted = len(vocabulary) if len(asked) else count
+    asked = {at for tag in disputed if (at := vocabulary.columns_by_id.get(tag)) is not None}
+    asked = {at for at in asked if not known[at]}
+    wanted = len(vocabulary) if asked else count
     if method == SuggestionMethod.FUSED:
         prior = prior_for(image, vocabulary, settled=settled)
-        found = best(prior.given(known), (known == 0) & vocabulary.in_use, wanted, method)
+        columns, scores = highest(prior.given(known), (known == 0) & vocabulary.in_use, wanted)
+        columns = _brought_forward(columns, asked, BOARD - len(answers))[:count]
+        reasons = prior.reasons(known, columns)
+        # A neighbour may still be given to this person, so where it could be, it is not named.
+        vague = image.project.overlap > 1
+        worded = {r: (SOURCES[r.because], in_words(r, vocabulary, vague)) for r in set(reasons)}
+        whys = [worded[reason] for reason in reasons]
     else:
         known[~vocabulary.in_use] = NO
         found = paper_for(image, vocabulary).suggest(method, known, wanted)
-    found = _brought_forward(found, set(asked.tolist()), BOARD - len(answers))[:count]
-
-    if method == SuggestionMethod.FUSED:
-        reasons = prior.reasons(known, [each.column for each in found])
-        # A neighbour may still be given to this person, so where it could be, it is not named.
-        vague = image.project.overlap > 1
-        worded = {why: in_words(why, vocabulary, vague) for why in set(reasons)}
-        whys = [(SOURCES[why.because], worded[why]) for why in reasons]
-    else:
+        sources, scores = {each.column: each.source for each in found}, [e.score for e in found]
+        columns = _brought_forward(list(sources), asked, BOARD - len(answers))[:count]
         words = {
             "rbm": _("goes with your answers") if answers else "",
             "local": _("on nearby images"),
         }
-        whys = [(each.source, words.get(each.source, "")) for each in found]
+        whys = [(sources[column], words.get(sources[column], "")) for column in columns]
+    # Scores stay in their places, so that they do not tell which tags were brought forward.
+    rounded = np.array(scores[:count]).round(5).tolist()
     return [
-        Suggestion(vocabulary.names[each.column], round(each.score, 5), *why)
-        for each, why in zip(found, whys, strict=True)
+        Suggestion(vocabulary.names[column], score, *why)
+        for column, score, why in zip(columns, rounded, whys, strict=True)
     ]
 
 
-def _brought_forward(found: list[Candidate], columns: set[int], places: int) -> list[Candidate]:
-    """Get these columns into the first places. Nothing in their scores or sources tells of it."""
-    places = max(places, len(columns))
-    if not any(each.column in columns for each in found[places:]):
-        return found
-    others = [each.column for each in found if each.column not in columns]
-    first = columns.union(others[: places - len(columns)])
-    moved = sorted(found, key=lambda each: each.column not in first)
-    return [each._replace(score=was.score) for each, was in zip(moved, found, strict=True)]
+def _brought_forward(columns: list[int], asked: set[int], places: int) -> list[int]:
+    """Get the asked columns into the first places."""
+    places = max(places, len(asked))
+    if asked.isdisjoint(columns[places:]):
+        return columns
+    others = [column for column in columns if column not in asked]
+    first = asked.union(others[: places - len(asked)])
+    return sorted(columns, key=lambda column: column not in first)
 
 
 def likely_tags(image: Image, count: int, method: str | None = None) -> list[str]:
@@ -104,9 +104,10 @@ def as_known(answers: TagValues, vocabulary: Vocabulary) -> Answers:
         answers = rules.implied(answers)
         rivals = (rival for tag in answers if answers[tag] for rival in rules.rivals(tag))
         answers = dict.fromkeys(rivals, False) | answers
-    columns = vocabulary.columns_of_ids(np.array(list(answers), np.int64))
     known = np.zeros(len(vocabulary), np.int8)
-    known[columns[columns >= 0]] = np.where(list(answers.values()), YES, NO)[columns >= 0]
+    for tag_id, value in answers.items():
+        if (column := vocabulary.columns_by_id.get(tag_id)) is not None:
+            known[column] = YES if value else NO
     return known
 
 

@@ -3,15 +3,17 @@
 docs/architecture.md describes the protocol.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import orjson
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db.models import QuerySet
 from django.http import Http404
 from rest_framework import serializers
 
 from tagloom.core.errors import explain
+from tagloom.core.sql import prepared
 from tagloom.dispatch.admission import Detour
 from tagloom.galleries.access import fetch_image
 from tagloom.galleries.models import Image
@@ -44,6 +46,14 @@ def handles(kind: str, shape: type[Message] = Message) -> Callable[[Handler], Ha
     return register
 
 
+def parse(data: str | bytes) -> Any:
+    """The message, or the fault that a desk is to name."""
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError as error:
+        return error
+
+
 def told(detour: Detour) -> Json:
     """Why there is no work, and where in the project the page is to go instead, if anywhere."""
     goto = detour.page and ("" if detour.page == "workspace" else f"{detour.page}/")
@@ -62,13 +72,9 @@ class Desk:
         self.project_id = self.project().pk
         self.image: Image | None = None  # the one on the screen
 
-    def reply(self, data: str | bytes) -> Json:
-        message: Any = None
+    def reply(self, message: Any) -> Json:
         try:
-            message = orjson.loads(data)
             reply = {"type": "reply"} | self._handle(message)
-        except orjson.JSONDecodeError as error:
-            reply = {"type": "error", "detail": f"The message is not valid JSON: {error}."}
         except (ValidationError, serializers.ValidationError) as error:
             reply = {"type": "error", "detail": explain(error)}
         except (PermissionDenied, Http404) as error:
@@ -79,6 +85,8 @@ class Desk:
 
     def _handle(self, message: Any) -> Json:
         match message:
+            case orjson.JSONDecodeError():
+                raise ValidationError(f"The message is not valid JSON: {message}.")
             case {"type": str(kind)} if kind in HANDLERS:
                 shape, handler = HANDLERS[kind]
                 return handler(self, shape.run_validation(message))
@@ -113,3 +121,22 @@ class Desk:
         if on_screen:
             self.image = image
         return {"screen": image and screens.screen(self.user, role, image)}
+
+
+@prepared
+def _images(project_id: int, image_ids: Collection[int]) -> QuerySet[Image]:
+    return Image.objects.filter(project=project_id, pk__in=image_ids)
+
+
+def fetch_for_all(wanted: Sequence[tuple[Desk, int]]) -> tuple[Project, list[Image]]:
+    """`Desk.fetch` for desks of one project, in three queries however many they are."""
+    (first, first_id), *others = wanted
+    image = first.fetch(first_id)[0]
+    images = {each.pk: each for each in _images(image.project_id, [pk for _, pk in others])}
+    if not all(pk in images for _, pk in others) or not all(
+        policy.roles_in(image.project, [desk.user for desk, _ in others])
+    ):
+        raise Http404("One of the images is out of reach.")
+    for each in images.values():
+        each.project = image.project
+    return image.project, [image, *(images[pk] for _, pk in others)]

@@ -1,20 +1,32 @@
+import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import ParamSpec, TypeVar
+from typing import TypeVar, TypeVarTuple
 
-from channels.db import database_sync_to_async
+from django.db import close_old_connections
 
 from tagloom.core.turns import in_turn
 
-Arguments = ParamSpec("Arguments")
+Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
 
-# By default every socket would share one thread, and one slow call would stall them all.
 _executor = ThreadPoolExecutor(4, thread_name_prefix="socket")
 
 
-async def in_thread(
-    function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
-) -> Result:
-    call = database_sync_to_async(function, thread_sensitive=False, executor=_executor)
-    return await in_turn(lambda: call(*args, **kwargs))
+def on_thread(
+    function: Callable[[*Arguments], Result], *arguments: *Arguments
+) -> "asyncio.Future[Result]":
+    """Channels' `database_sync_to_async` would also test the connection before every call."""
+
+    def call() -> Result:
+        try:
+            return function(*arguments)
+        except Exception:
+            close_old_connections()
+            raise
+
+    return asyncio.get_running_loop().run_in_executor(_executor, call)
+
+
+async def in_thread(function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    return await in_turn(lambda: on_thread(function, *arguments))

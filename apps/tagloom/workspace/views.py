@@ -20,7 +20,7 @@ from tagloom.quality.review import Queue, corrections, replies
 from tagloom.studies import services as studies
 from tagloom.studies.models import QUESTIONS
 from tagloom.users.authentication import signed_in
-from tagloom.workspace.desk import Desk
+from tagloom.workspace.desk import Desk, parse
 
 PROLIFIC_COMPLETION = "https://app.prolific.com/submissions/complete"
 
@@ -144,5 +144,5 @@ def message(request: HttpRequest, slug: str) -> HttpResponse:
     """The socket's messages, one a request, for networks that block WebSockets."""
     if not request.user.is_authenticated:
         return HttpResponse(status=401)
-    reply = Desk(signed_in(request), slug).reply(request.body)
+    reply = Desk(signed_in(request), slug).reply(parse(request.body))
     return HttpResponse(orjson.dumps(reply), content_type="application/json")

@@ -7,6 +7,7 @@ row needs no broker and no extra write, and cannot miss a notice.
 import asyncio
 import logging
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
@@ -25,21 +26,26 @@ logger = logging.getLogger(__name__)
 
 INTERVAL_S, SHORTEST_INTERVAL_S = 0.25, 0.05
 ACCESS_INTERVAL_S = 1
+OFFSETS = [n for n in range(-NEIGHBOURS_EACH_SIDE, NEIGHBOURS_EACH_SIDE + 1) if n]
 MANY = 1000  # changed images; beyond that, every workspace is refreshed
 
 
 @dataclass(frozen=True)
 class News:
     vocabulary: bool
+    revision: Revision
     everywhere: bool
-    places: frozenset[tuple[int, int]]  # the gallery and position of each changed image
+    # When each changed image was changed, by its gallery and position.
+    places: Mapping[tuple[int, int], int]
 
     def concerns(self, image: Image) -> bool:
-        offsets = range(-NEIGHBOURS_EACH_SIDE, NEIGHBOURS_EACH_SIDE + 1)
-        return self.everywhere or any(
-            (image.gallery_id, image.position + offset) in self.places
-            for offset in offsets
-            if offset
+        """Whether a screen that was made when this image was fetched is outdated."""
+        then, now = image.project.revision, self.revision
+        if then.training < now.training or then.order < now.order:
+            return True
+        return (self.everywhere and then.results < now.results) or any(
+            self.places.get((image.gallery_id, image.position + offset), 0) > then.results
+            for offset in OFFSETS
         )
 
 
@@ -115,10 +121,11 @@ class Watcher:
         if now is None:
             return None
         vocabulary, changed = now.vocabulary != seen.vocabulary, now.results - seen.results
-        everywhere = (now.training, now.order) != (seen.training, seen.order) or changed > MANY
-        places: frozenset[tuple[int, int]] = frozenset()
-        if changed and not everywhere:
+        places = {}
+        if 0 < changed <= MANY:
             images = Image.objects.filter(project=now.pk, revision__gt=seen.results)
-            places = frozenset(images.values_list("gallery", "position"))
+            rows = images.values_list("gallery", "position", "revision")
+            places = {(gallery, position): revision for gallery, position, revision in rows}
         self.seen = now
-        return News(vocabulary, everywhere, places) if vocabulary or everywhere or places else None
+        moved = changed or (now.training, now.order) != (seen.training, seen.order)
+        return News(vocabulary, now, changed > MANY, places) if vocabulary or moved else None

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
-import numpy as np
-
 from tagloom.engine.arrays import Bools, Floats, top
 
 
@@ -15,12 +13,16 @@ class Candidate(NamedTuple):
     source: str
 
 
-def best(scores: Floats, eligible: Bools, count: int, source: str) -> list[Candidate]:
-    columns = np.flatnonzero(eligible)
+def highest(scores: Floats, eligible: Bools, count: int) -> tuple[list[int], list[float]]:
+    """The best eligible columns, and their scores."""
+    columns = eligible.nonzero()[0]
     columns = columns[top(scores[columns], count)]
+    return columns.tolist(), scores[columns].tolist()
+
+
+def best(scores: Floats, eligible: Bools, count: int, source: str) -> list[Candidate]:
     return [
-        Candidate(column, score, source)
-        for column, score in zip(columns.tolist(), scores[columns].tolist(), strict=True)
+        Candidate(*each, source) for each in zip(*highest(scores, eligible, count), strict=True)
     ]
 
 

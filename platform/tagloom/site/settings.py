@@ -104,7 +104,7 @@ SQLITE: dict[str, Any] = {
             PRAGMA journal_mode = WAL;
             PRAGMA synchronous = FULL;
             PRAGMA wal_autocheckpoint = 0;
-            PRAGMA journal_size_limit = {CHECKPOINT_BYTES // 2};
+            PRAGMA journal_size_limit = {CHECKPOINT_BYTES};
         """,
     },
 }

@@ -1,13 +1,13 @@
 """Tagging one image at a time."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db import transaction
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from tagloom.annotations.drafts import Change
+from tagloom.annotations.drafts import Change, Edit
 from tagloom.annotations.flags import raise_flag
 from tagloom.annotations.models import MAX_COMMENT_LENGTH, Purpose, Source, Submission
 from tagloom.annotations.serializers import ActiveTime, ShownTags
@@ -22,7 +22,7 @@ from tagloom.projects.tags import with_tags
 from tagloom.projects.vocabulary import vocabulary_at
 from tagloom.quality.practice import lesson_for
 from tagloom.workspace import screens
-from tagloom.workspace.desk import AboutImage, Desk, Message, handles, told
+from tagloom.workspace.desk import AboutImage, Desk, Message, fetch_for_all, handles, told
 from tagloom.workspace.screens import Json
 
 OWN_SOURCES = frozenset(Source.values) - {Source.API, Source.IMPORTED, Source.SWEPT, Source.RANGE}
@@ -100,21 +100,37 @@ def open_image(desk: Desk, body: Json) -> Json:
 
 @handles("answer", Answer)
 def answer(desk: Desk, body: Json) -> Json:
-    image, role = desk.fetch(body["image"])
-    vocabulary = vocabulary_at(image.project.revision)
-    with transaction.atomic():
-        if body["create"] and any(name not in vocabulary for name in body["changes"]):
+    if body["create"]:
+        image, role = desk.fetch(body["image"])
+        vocabulary = vocabulary_at(image.project.revision)
+        if new := [name for name in body["changes"] if name not in vocabulary]:
             if not policy.may_create_tags(image.project, role):
                 raise PermissionDenied(_("The manager has closed this project's vocabulary."))
-            proposed = role != Role.MANAGER
-            vocabulary = with_tags(
-                image.project.revision, body["changes"], desk.user, proposed=proposed
-            )
-        changes = [
-            Change(vocabulary.id_in_use(name), *rest) for name, rest in body["changes"].items()
-        ]
-        answers = leases.answer(image, desk.user, changes, body["id"])
-    return {"suggestions": screens.suggestions(Offer(image, desk.user), answers, settled=True)}
+            for name in body["changes"].keys() - new:
+                vocabulary.id_in_use(name)  # a message that is refused creates nothing
+            with_tags(image.project.revision, new, desk.user, proposed=role != Role.MANAGER)
+    return answer_all([(desk, body)])[0]
+
+
+def answer_all(messages: Sequence[tuple[Desk, Json]]) -> list[Json]:
+    """Answers from any desks of one project. If one is refused, none is stored."""
+    project, images = fetch_for_all([(desk, body["image"]) for desk, body in messages])
+    vocabulary = vocabulary_at(project.revision)
+    edits = [
+        Edit(
+            body["image"],
+            desk.user.pk,
+            [Change(vocabulary.id_in_use(name), *rest) for name, rest in body["changes"].items()],
+            body["id"],
+        )
+        for desk, body in messages
+    ]
+    return [
+        {"suggestions": screens.suggestions(Offer(image, desk.user), answers, settled=True)}
+        for (desk, _), image, answers in zip(
+            messages, images, leases.answer(project.pk, edits), strict=True
+        )
+    ]
 
 
 @handles("submit", Submit)

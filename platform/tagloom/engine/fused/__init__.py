@@ -4,8 +4,10 @@
 """
 
 from tagloom.engine.fused.beliefs import Prior
-from tagloom.engine.fused.inputs import WINDOW, Corpus, Images, Nearby, Recent
+from tagloom.engine.fused.inputs import WINDOW, Corpus, Images, Nearby
+from tagloom.engine.fused.memory import Memory
 from tagloom.engine.fused.model import Model
+from tagloom.engine.fused.names import Names
 from tagloom.engine.fused.reasons import Because, Reason
 from tagloom.engine.fused.training import fit
 
@@ -14,10 +16,11 @@ __all__ = [
     "Because",
     "Corpus",
     "Images",
+    "Memory",
     "Model",
+    "Names",
     "Nearby",
     "Prior",
     "Reason",
-    "Recent",
     "fit",
 ]

@@ -37,9 +37,9 @@ class Coupling:
         return cls(np.zeros(0, np.int64), np.zeros((0, 0), np.float32), np.zeros(0, np.float32))
 
     def shifts(self, surprises: Floats) -> Floats:
-        """From v − p, zero where unanswered, to the change in log odds; both (..., tags)."""
-        shifts = np.zeros_like(surprises)
-        shifts[..., self.columns] = self._sweep(surprises[..., self.columns])[1]
+        """From v − p, zero where unanswered, to the change in log odds; both (tags,)."""
+        shifts = np.zeros(len(surprises), np.float32)
+        shifts[self.columns] = self._sweep(surprises[self.columns])[1]
         return shifts
 
     def _sweep(self, surprises: Floats) -> tuple[Floats, Floats]:

@@ -42,15 +42,6 @@ class Corpus:
 
 
 @dataclass(frozen=True)
-class Recent:
-    """Images submitted since the model was trained."""
-
-    ids: Ints
-    vectors: Floats
-    labels: Labels
-
-
-@dataclass(frozen=True)
 class Nearby:
     """The answers around one image in its gallery. Offsets beyond WINDOW are ignored."""
 

@@ -26,6 +26,7 @@ class Likeness:
     columns: Ints  # the tags that any lookalike has
     carried: Floats  # (lookalikes, those tags)
     shares: Floats  # (lookalikes,), before any answer
+    before: Floats  # (those tags,), their vote with the margin
 
     @classmethod
     def of(cls, ballots: Ballots, shares: Floats) -> Self:
@@ -34,15 +35,14 @@ class Likeness:
         columns, places = np.unique(ballots.columns[yes], return_inverse=True)
         carried = np.zeros((len(shares), len(columns)), np.float32)
         carried[ballots.seats[yes], places] = 1
-        return cls(columns, carried, shares)
+        return cls(columns, carried, shares, shares @ carried + MARGIN)
 
     def shifts(self, surprises: Floats) -> Floats:
-        """From v − p, zero where unanswered, to the change in log odds; both (..., tags)."""
-        shifts = np.zeros_like(surprises)
+        """From v − p, zero where unanswered, to the change in log odds; both (tags,)."""
+        shifts = np.zeros(len(surprises), np.float32)
         if len(self.columns):
-            agreement = SHARPNESS * surprises[..., self.columns] @ self.carried.T
-            shares = self.shares * np.exp(np.clip(agreement, -40, 40))
-            shares /= shares.sum(axis=-1, keepdims=True)
-            after, before = shares @ self.carried, self.shares @ self.carried
-            shifts[..., self.columns] = STRENGTH * np.log((after + MARGIN) / (before + MARGIN))
+            agreement = SHARPNESS * (self.carried @ surprises[self.columns])
+            shares = self.shares * np.exp(np.maximum(np.minimum(agreement, 40), -40))
+            after = shares @ self.carried / shares.sum() + MARGIN
+            shifts[self.columns] = STRENGTH * np.log(after / self.before)
         return shifts

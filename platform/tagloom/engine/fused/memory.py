@@ -1,5 +1,6 @@
 """The labelled images, kept so that any few of them can be looked up quickly."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -29,15 +30,35 @@ class Memory:
 
     @classmethod
     def of(cls, ids: Ints, vectors: Floats, labels: Labels, centre: Floats, seed: int = 0) -> Self:
-        return cls(
-            np.asarray(ids, np.int64),
-            Index.of(about(vectors, centre), seed),
-            np.asarray(vectors.any(axis=1)),
-            labels.existed,
-            labels.answers.indptr,
-            labels.answers.indices,
-            labels.answers.data,
+        index = Index.of(about(vectors, centre), seed)
+        return cls._of(ids, index, np.asarray(vectors.any(axis=1)), labels)
+
+    @classmethod
+    def empty(cls, dimensions: int) -> Self:
+        labels, vectors = (
+            Labels.finished(np.zeros((0, 0), np.int8)),
+            np.zeros((0, dimensions), np.float32),
         )
+        return cls._of(np.zeros(0, np.int64), Index.of(vectors), np.zeros(0, bool), labels)
+
+    @classmethod
+    def _of(cls, ids: Ints, index: Index, has_picture: Bools, labels: Labels) -> Self:
+        answers = labels.answers
+        parts = labels.existed, answers.indptr, answers.indices, answers.data
+        return cls(np.asarray(ids, np.int64), index, has_picture, *parts)
+
+    def renewed(
+        self, ids: Ints, vectors_at: Callable[[Bools], Floats], labels: Labels, centre: Floats
+    ) -> Self:
+        """Like `of` with the same centre, but it asks only for the vectors that this one lacks."""
+        if not len(self):
+            return self.of(ids, vectors_at(np.ones(len(ids), bool)), labels, centre)
+        rows = self.rows_of(ids)
+        has_picture, centred = self.has_picture[rows] & (rows != NOBODY), self.index.vectors(rows)
+        if (lacking := ~has_picture).any():
+            vectors = vectors_at(lacking)
+            has_picture[lacking], centred[lacking] = vectors.any(axis=1), about(vectors, centre)
+        return self._of(ids, Index(centred, np.empty(0, np.uint8)), has_picture, labels)
 
     def __len__(self) -> int:
         return len(self.ids)

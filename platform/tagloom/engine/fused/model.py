@@ -11,13 +11,12 @@ from tagloom.engine.fused.ballots import Ballots
 from tagloom.engine.fused.beliefs import Prior
 from tagloom.engine.fused.coupling import Coupling
 from tagloom.engine.fused.head import Head
-from tagloom.engine.fused.inputs import Corpus, Images, Nearby, Recent
+from tagloom.engine.fused.inputs import Corpus, Images, Nearby
 from tagloom.engine.fused.memory import NOBODY, Memory
 from tagloom.engine.fused.names import Names
 from tagloom.engine.fused.reasons import Grounds
 from tagloom.engine.fused.signals import BROAD, GALLERY, PICTURE, gather
 from tagloom.engine.fused.trust import Trust
-from tagloom.engine.labels import Labels
 from tagloom.engine.preannotations import RarityBoost, rarity
 from tagloom.engine.tagprop.spaces import about
 
@@ -36,23 +35,26 @@ class Model:
     def untrained(cls, dimensions: int) -> Self:
         """The model of an empty project. It reads tag names, the gallery and recent images."""
         centre = np.zeros(dimensions, np.float32)
-        nothing = Labels.finished(np.zeros((0, 0), np.int8))
-        memory = Memory.of(np.zeros(0, np.int64), centre[None][:0], nothing, centre)
         head = Head.zero(dimensions, np.zeros(0, np.int64))
-        return cls(centre, memory, Trust.linear(), head, Coupling.none(), RarityBoost())
+        return cls(
+            centre, Memory.empty(dimensions), Trust.linear(), head, Coupling.none(), RarityBoost()
+        )
 
     def prior(
         self,
         image_id: int,
         vector: Floats | None,
-        names: Floats,
+        names: Names,
         nearby: Nearby,
-        recent: Recent | None = None,
+        recent: Memory | None = None,
     ) -> Prior:
-        """What to expect of one image. `names` may have more tags than the model has met."""
+        """What to expect of one image. `names` may have more tags than the model has met.
+
+        `recent` holds the images submitted since the training, about this model's centre.
+        """
         vectors = (np.zeros_like(self.centre) if vector is None else vector)[None]
         gallery = nearby.ballots(len(names))
-        return next(self._priors(np.array([image_id]), vectors, gallery, Names.of(names), recent))
+        return next(self._priors(np.array([image_id]), vectors, gallery, names, recent))
 
     def priors(self, corpus: Corpus, images: Images) -> Iterator[Prior]:
         """The same for many images, with the corpus that the model was fitted to around them."""
@@ -68,16 +70,14 @@ class Model:
         vectors: Floats,
         gallery: Ballots,
         names: Names,
-        recent: Recent | None = None,
+        recent: Memory | None = None,
     ) -> Iterator[Prior]:
-        memories = [self.memory]
-        if recent is not None and len(recent.ids):
-            memories.append(Memory.of(recent.ids, recent.vectors, recent.labels, self.centre))
+        memories = [self.memory, recent] if recent else [self.memory]
         others = [(memory, memory.rows_of(ids)[:, None]) for memory in memories]
         evidence = gather(vectors, gallery, names, self.centre, others)
         logits = self.trust.logits(evidence.signals)
         # The head cannot forget an image's own answers, so images that it may have met go without.
-        unmet = self.memory.rows_of(ids)[:, None] == NOBODY
+        unmet = others[0][1] == NOBODY
         logits[:, self.head.columns] += unmet * self.head.shifts(about(vectors, self.centre))
         picture = self.trust.contribution(evidence.signals, PICTURE)
         nearby = self.trust.contribution(evidence.signals, GALLERY)

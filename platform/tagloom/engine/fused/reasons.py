@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,8 +22,7 @@ class Because(StrEnum):
     NEARBY = "nearby"
 
 
-@dataclass(frozen=True)
-class Reason:
+class Reason(NamedTuple):
     because: Because
     column: int | None = None  # for GOES_WITH: the tag that was answered yes
     offset: int | None = None  # for NEARBY: the closest image with the tag; negative is earlier

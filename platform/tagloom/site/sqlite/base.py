@@ -3,11 +3,11 @@ import os
 import sqlite3
 import time
 from contextlib import closing
-from pathlib import Path
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
+# The log's file keeps this size, since overwriting a file syncs much faster than extending it.
 CHECKPOINT_BYTES = 4_000_000
 CHECKPOINT_PAUSE_S = 0.2
 
@@ -71,8 +71,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
         if time.monotonic() - DatabaseWrapper.checkpointed_at < CHECKPOINT_PAUSE_S:
             return
         name = self.settings_dict["NAME"]
-        log = Path(f"{name}-wal")
-        if not log.exists() or log.stat().st_size < CHECKPOINT_BYTES:
+        try:
+            if os.path.getsize(f"{name}-wal") <= CHECKPOINT_BYTES:  # noqa: PTH202  (Path is slow)
+                return
+        except FileNotFoundError:
             return
         with (
             self.wrap_database_errors,
