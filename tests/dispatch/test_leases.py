@@ -73,5 +73,5 @@ def test_the_busy_calls_keep_to_their_number_of_queries(
         image = ann.next(project)
     with django_assert_max_num_queries(6):
         ann.suggest(image, None)
-    with django_assert_max_num_queries(30):
+    with django_assert_max_num_queries(26):
         ann.submit(image, "cat", "dog", negative=["sun"])

@@ -1,6 +1,7 @@
 """Short cuts for the busiest paths, where Django takes longer than the database does."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from datetime import datetime
 from functools import cache, wraps
 from itertools import count, islice
 from operator import itemgetter
@@ -42,7 +43,7 @@ class _Parameter(Expression):
 def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Arguments, list[Row]]:
     """Compile a function's queryset once, and from then on only run it.
 
-    Positional arguments are integers, strings or collections of ids. They become the query's
+    Positional arguments are numbers, strings, times or collections of ids. They become the query's
     parameters, so `build` may only pass them to lookups. Keyword arguments choose between
     differently built queries.
     """
@@ -61,7 +62,7 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
         sizes: list[int | None] = []
         values: list[Any] = []
         for each in cast(Any, arguments):
-            if isinstance(each, int | str):
+            if isinstance(each, int | str | float | datetime):
                 sizes.append(None)
                 values.append(each)
             elif 0 < len(each) <= MOST_PREPARED_IDS:
@@ -96,8 +97,11 @@ class _Query:
                 self.read = tuple
 
     def run(self, values: Sequence[Any]) -> list[Any]:
+        connection = connections[DEFAULT_DB_ALIAS]
+        as_stored = connection.ops.adapt_datetimefield_value
+        values = [as_stored(each) if isinstance(each, datetime) else each for each in values]
         params = [values[slot.place] if type(slot) is _Parameter else slot for slot in self.slots]
-        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        with connection.cursor() as cursor:
             cursor.execute(self.sql, params)
             rows = cursor.fetchall()
         if rows and len(rows[0]) > self.width:  # DISTINCT selects the columns that it orders by

@@ -1,17 +1,32 @@
 """Choose a person's next open image: by priority and assignment, then in the project's order."""
 
 from collections.abc import Iterator
-from datetime import timedelta
-from typing import Any
+from datetime import datetime, timedelta
+from functools import partial
+from itertools import chain, product
+from typing import Any, Literal, NamedTuple
 
-from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models import (
+    BigIntegerField,
+    Count,
+    Exists,
+    Expression,
+    ExpressionWrapper,
+    F,
+    Func,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+)
 from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from tagloom.annotations.models import Purpose, Submission
 from tagloom.annotations.rules import Rules, rules_at
 from tagloom.core.caches import RevisionCache
-from tagloom.core.sql import prepared
+from tagloom.core.sql import insert, prepared, update_rows
 from tagloom.dispatch.models import Lease, Run, Skip
 from tagloom.galleries.models import Assignment, Gallery, Image
 from tagloom.projects.models import Revision, WorkOrder
@@ -67,6 +82,18 @@ def _rest_of_run(project_id: int, user_id: int, rules: int, *, places: int) -> Q
     return rest.order_by("gallery_id", "position").values_list("pk", flat=True)[:1]
 
 
+@prepared
+def _own_run(project_id: int, user_id: int) -> QuerySet[Run]:
+    return Run.objects.filter(project=project_id, user=user_id)
+
+
+class Tier(NamedTuple):
+    """Galleries of one priority, that are the person's `own` or nobody's. With None, all."""
+
+    priority: int
+    own: bool | None
+
+
 def choose_image(revision: Revision, user: User) -> int | None:
     rules = rules_at(revision)
     in_runs = rules.project.work_order == WorkOrder.GALLERY
@@ -75,20 +102,21 @@ def choose_image(revision: Revision, user: User) -> int | None:
         rest := _rest_of_run(revision.pk, user.pk, revision.rules, places=rules.first_places)
     ):
         return rest[0]
-    run = Run.objects.filter(project=revision.pk, user=user).first()
+    run = next(iter(_own_run(revision.pk, user.pk)), None)
     for tier in _tiers(revision, user):
-        free = _free(revision.pk, user.pk, rules.first_places).filter(tier)
-        if image := _start_of_run(free, run, rules, user) if in_runs else _by_rank(free, run):
-            Run(
-                pk=run.pk if run else None,
-                project_id=revision.pk,
-                user=user,
-                gallery_id=image.gallery_id,
-                start=image.position // RUN_LENGTH * RUN_LENGTH,
-                rank=image.rank,
-                rules=revision.rules,
-                started_at=timezone.now(),
-            ).save()
+        choices = (_by_place if in_runs else _by_rank)(rules, user, tier, run)
+        if image := next(chain.from_iterable(choices), None):
+            new = {
+                "gallery_id": image.gallery_id,
+                "start": image.position // RUN_LENGTH * RUN_LENGTH,
+                "rank": image.rank,
+                "rules": revision.rules,
+                "started_at": timezone.now(),
+            }
+            if run:
+                update_rows(Run, [run.pk], **new)
+            else:
+                insert(Run(project_id=revision.pk, user_id=user.pk, **new))
             return image.pk
     return None
 
@@ -96,45 +124,113 @@ def choose_image(revision: Revision, user: User) -> int | None:
 _plans = RevisionCache[tuple[list[int], bool]](size=64)
 
 
-def _tiers(revision: Revision, user: User) -> Iterator[Q]:
-    """Conditions on the gallery: the person's own first, and higher priorities before lower."""
-    galleries = Gallery.objects.filter(project=revision.pk)
+def _tiers(revision: Revision, user: User) -> Iterator[Tier]:
+    """The person's own first, and higher priorities before lower."""
 
     def read(_: object) -> tuple[list[int], bool]:
+        galleries = Gallery.objects.filter(project=revision.pk)
         priorities = {0, *galleries.values_list("priority", flat=True).distinct()}
         return sorted(priorities, reverse=True), galleries.exclude(assignments=None).exists()
 
     priorities, any_assigned = _plans.get(revision.pk, revision.rules, read)
     if len(priorities) == 1 and not any_assigned:
-        yield Q()
+        yield Tier(0, None)
         return
+    for own, priority in product((True, False), priorities):
+        if _any_gallery(revision.pk, user.pk, priority, own=own):
+            yield Tier(priority, own)
+
+
+def _galleries(project_id: int, user_id: int, priority: int, own: bool) -> QuerySet[Gallery]:
     assigned = Assignment.objects.filter(gallery=OuterRef("pk"))
-    unfinished = Image.objects.filter(project=revision.pk, gallery=OuterRef("pk"), finished=False)
-    for whose in (Exists(assigned.filter(user=user)), ~Exists(assigned)):
-        for priority in priorities:
-            tier = galleries.filter(whose, Exists(unfinished), priority=priority)
-            if tier.exists():
-                yield Q(gallery__in=tier)
+    whose = Exists(assigned.filter(user=user_id)) if own else ~Exists(assigned)
+    unfinished = Image.objects.filter(project=project_id, gallery=OuterRef("pk"), finished=False)
+    return Gallery.objects.filter(whose, Exists(unfinished), project=project_id, priority=priority)
 
 
-def _by_rank(free: QuerySet[Image], run: Run | None) -> Image | None:
+@prepared
+def _any_gallery(
+    project_id: int, user_id: int, priority: int, *, own: bool
+) -> QuerySet[Gallery, int]:
+    return _galleries(project_id, user_id, priority, own).values_list("pk", flat=True)[:1]
+
+
+def _free_in_tier(
+    project_id: int, user_id: int, priority: int, own: bool | None, places: int
+) -> QuerySet[Image]:
+    free = _free(project_id, user_id, places)
+    if own is None:
+        return free
+    return free.filter(gallery__in=_galleries(project_id, user_id, priority, own))
+
+
+@prepared
+def _first_by_rank(
+    project_id: int,
+    user_id: int,
+    priority: int,
+    rank: float,
+    *,
+    own: bool | None,
+    places: int,
+    side: str,
+) -> QuerySet[Image]:
+    free = _free_in_tier(project_id, user_id, priority, own, places)
+    return free.filter(**{f"rank__{side}": rank}).order_by("rank")[:1]
+
+
+def _by_rank(rules: Rules, user: User, tier: Tier, run: Run | None) -> Iterator[list[Image]]:
     """Going on from their last image spares passing over all that still wait for other people."""
-    free = free.order_by("rank")
-    promoted = free.filter(rank__lt=0).first()
-    return promoted or (run and free.filter(rank__gt=run.rank).first()) or free.first()
-
-
-def _start_of_run(free: QuerySet[Image], run: Run | None, rules: Rules, user: User) -> Image | None:
-    """Go on where they were if possible, in a stretch that has no more people than places."""
-    others = Run.objects.filter(
-        gallery=OuterRef("gallery"),
-        start=OuterRef("position") / RUN_LENGTH * RUN_LENGTH,
-        started_at__gt=timezone.now() - RUN_TIME,
-    ).exclude(user=user)
-    free = free.order_by("gallery_id", "position")
-    quiet = free.alias(people=_count(others)).filter(people__lt=rules.first_places)
-    choices = [quiet, free]  # when everything left is in someone's run, share one
+    first = partial(
+        _first_by_rank,
+        rules.project.pk,
+        user.pk,
+        tier.priority,
+        own=tier.own,
+        places=rules.first_places,
+    )
+    yield first(0, side="lt")  # the promoted ones
     if run:
-        onward = quiet.filter(gallery=run.gallery_id, position__gte=run.start)
-        choices = [onward, quiet.filter(gallery__gt=run.gallery_id), *choices]
-    return next(filter(None, (choice.first() for choice in choices)), None)
+        yield first(run.rank, side="gt")
+    yield first(0, side="gte")
+
+
+@prepared
+def _first_by_place(
+    project_id: int,
+    user_id: int,
+    priority: int,
+    since: datetime,
+    gallery_id: int,
+    position: int,
+    *,
+    own: bool | None,
+    places: int,
+    where: Literal["onward", "later", "shared"],
+) -> QuerySet[Image]:
+    free = _free_in_tier(project_id, user_id, priority, own, places)
+    if where != "shared":
+        others = Run.objects.filter(project=project_id, started_at__gt=since).exclude(user=user_id)
+        stretches = others.values(stretch=_stretch("start")).alias(people=Count("pk"))
+        # Worked out once, and tested first: a crowd's stretches are many images to pass over.
+        full = stretches.filter(people__gte=places).values("stretch")
+        free = free.alias(stretch=_stretch("position")).exclude(stretch__in=full)
+        onward = Q(gallery=gallery_id, position__gte=position)
+        free = free.filter(onward if where == "onward" else Q(gallery__gt=gallery_id))
+    return free.order_by("gallery_id", "position")[:1]
+
+
+def _stretch(position: str) -> Expression:
+    number = F("gallery_id") * 2**27 + F(position) / RUN_LENGTH
+    return ExpressionWrapper(number, BigIntegerField())
+
+
+def _by_place(rules: Rules, user: User, tier: Tier, run: Run | None) -> Iterator[list[Image]]:
+    """Go on where they were if possible, in a stretch that has no more people than places."""
+    asking = rules.project.pk, user.pk, tier.priority, timezone.now() - RUN_TIME
+    first = partial(_first_by_place, *asking, own=tier.own, places=rules.first_places)
+    if run:
+        yield first(run.gallery_id, run.start, where="onward")
+        yield first(run.gallery_id, 0, where="later")
+    yield first(0, 0, where="later")
+    yield first(0, 0, where="shared")  # everything left is in someone's run

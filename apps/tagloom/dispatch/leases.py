@@ -3,7 +3,7 @@
 Each write holds the project's lock, so that an image's place is never given twice.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -78,8 +78,8 @@ def lease_next(
 
 def _lease(admission: Admission, holding: Collection[int]) -> int | None:
     revision, user = admission.revision, admission.user
-    renew_leases(revision.pk, [user.pk])
     leases = _own_leases(revision.pk, user.pk)
+    _renew((lease.pk, lease.expires_at) for lease in leases)
     if further := [lease for lease in leases if lease.image_id not in holding]:
         return further[0].image_id
     if len(leases) >= MAX_LEASES or not admission.may_hold_more(len(leases)):
@@ -122,9 +122,12 @@ def _choose(admission: Admission, held: set[int]) -> tuple[int | None, Purpose]:
 
 
 def renew_leases(project_id: int, user_ids: Collection[int]) -> None:
+    _renew(_expiries(project_id, user_ids))
+
+
+def _renew(expiries: Iterable[tuple[int, datetime]]) -> None:
     until = timezone.now() + LEASE_TIME
-    aged = [pk for pk, end in _expiries(project_id, user_ids) if until - end > RENEW_AFTER]
-    if aged:
+    if aged := [pk for pk, end in expiries if until - end > RENEW_AFTER]:
         update_rows(Lease, aged, expires_at=until)
 
 

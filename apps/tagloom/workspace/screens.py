@@ -31,7 +31,10 @@ Json = dict[str, Any]
 
 
 def suggestions(offer: Offer, answers: TagValues, *, settled: bool = False) -> list[Json]:
-    return [each._asdict() for each in offer.suggestions(answers, SUGGESTIONS, settled=settled)]
+    return [
+        {"tag": tag, "score": score, "source": source, "reason": reason}
+        for tag, score, source, reason in offer.suggestions(answers, SUGGESTIONS, settled=settled)
+    ]
 
 
 def tile(image: Image) -> Json:
