@@ -58,6 +58,8 @@ def _insert(user: User | None, new: Sequence[Submission]) -> None:
         for submission in new:
             insert(submission)
         return
+    for submission in new:  # one moment is converted for the database once
+        submission.created_at = submission.updated_at = new[0].created_at
     columns = [each.attname for each in Submission._meta.fields if not each.primary_key]
     insert_rows(Submission, columns, map(attrgetter(*columns), new))
     stored = Submission.objects.filter(image__in=[each.image_id for each in new], user=user)

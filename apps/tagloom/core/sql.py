@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from functools import cache, wraps
-from itertools import count, islice
+from itertools import count, cycle, islice
 from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -25,7 +25,7 @@ Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
 
 LARGEST_INTEGER = 2**63 - 1
-MOST_PREPARED_IDS = 32
+MOST_PREPARED_IDS = 512
 PLAIN = frozenset({int, bool, float, type(None)})
 
 
@@ -66,8 +66,9 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
                 sizes.append(None)
                 values.append(each)
             elif 0 < len(each) <= MOST_PREPARED_IDS:
-                sizes.append(len(each))
-                values.extend(each)
+                # Filled up to a power of two, so that few forms of a query are compiled.
+                sizes.append(size := 1 << (len(each) - 1).bit_length())
+                values.extend(islice(cycle(each), size))
             else:
                 return list(build(*arguments, **variant)) if each else []
         if any(isinstance(value, int) and abs(value) > LARGEST_INTEGER for value in values):
