@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 import pytest
 from django.core.files.storage import default_storage
-from PIL import ExifTags
+from PIL import ExifTags, ImageOps
 from PIL import Image as Pillow
 
 from tagloom.exchange.containers import in_folder
@@ -15,6 +15,7 @@ from tagloom.galleries import services
 from tagloom.galleries.decoding import decode
 from tagloom.galleries.models import Picture
 from tagloom.galleries.pictures import read_pixels
+from tagloom.galleries.sources import Source
 from tests.support.data import import_files, make_project, photo, write_files
 
 
@@ -73,6 +74,35 @@ def test_a_portrait_shot_is_upright_everywhere_and_shown_without_metadata(db, ki
 def test_other_kinds_of_pixel_look_as_a_viewer_shows_them(picture, kind, colour):
     shown = decode(io.BytesIO(saved(picture, kind)), 100).pixels
     assert shown.getpixel((0, 0)) == pytest.approx(colour, abs=1)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF"])
+@pytest.mark.parametrize("orientation", range(10))
+def test_every_orientation_is_turned_as_pillow_turns_it(kind, orientation):
+    exif = Pillow.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    content = photo(kind=kind, exif=exif)
+    expected, shown = (
+        ImageOps.exif_transpose(Pillow.open(io.BytesIO(content))),
+        decode(io.BytesIO(content), 100),
+    )
+    assert (shown.width, shown.height) == shown.pixels.size == expected.size
+    assert shown.pixels.tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+def test_broken_metadata_does_not_keep_a_picture_out(kind):
+    content = photo(kind=kind, exif=b"Exif\0\0not a TIFF header", icc_profile=b"not a profile")
+    assert decode(io.BytesIO(content), 100).pixels.size == (48, 32)
+
+
+def test_a_file_is_read_once_and_a_known_one_is_not_decoded(project, monkeypatch):
+    content, opened = photo(), []
+    source = Source("a.jpg", lambda: opened.append(1) or io.BytesIO(content))
+    services.add_images(project, [source], report := Report())
+    monkeypatch.setattr(services, "store_picture", None)
+    services.add_images(project, [source], report)
+    assert (report.added, report.known, len(opened)) == (1, 1, 2)
 
 
 def test_each_bad_file_is_named_and_the_rest_is_imported(db, tmp_path, monkeypatch):

@@ -1,8 +1,18 @@
-"""Folders in Django's storage API, which knows only single files."""
+"""Folders and batches in Django's storage API, which knows only single files."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 
+from django.core.files import File
 from django.core.files.storage import default_storage
+
+Save = Callable[[str, "File[bytes]"], object]
+
+
+def saving_together() -> AbstractContextManager[Save]:
+    """For many files, from any thread. They are safely stored once the block has ended."""
+    batch = getattr(default_storage, "batch", None)  # S3 has no use for one
+    return batch() if batch else nullcontext(default_storage.save)
 
 
 def project_folder(project_id: int) -> str:

@@ -10,6 +10,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import IO, Any
 
 import orjson
@@ -21,14 +22,14 @@ from django.db.models import Field, Model
 from django.utils import timezone
 
 from tagloom.core.chunks import batched, id_chunks
+from tagloom.core.storage import Save, saving_together
 from tagloom.core.validation import require
 from tagloom.exchange.containers import DAMAGE
 from tagloom.exchange.formats.output import Output
 from tagloom.exchange.models import Export
 from tagloom.galleries.decoding import BadPictureError
 from tagloom.galleries.models import Gallery, Image, Picture, stored_name
-from tagloom.galleries.pictures import store_picture
-from tagloom.galleries.services import THREADS, save_pictures
+from tagloom.galleries.pictures import THREADS, digest_of, save_pictures, store_picture
 from tagloom.jobs.kinds import Progress
 from tagloom.projects.models import LogEntry, Project, Tag
 from tagloom.projects.ownership import links, owned_models, rows_of
@@ -150,17 +151,17 @@ class _Loader:
         return project
 
     def _load_pictures(self, old_ids: list[int]) -> None:
-        with ThreadPoolExecutor(THREADS) as pool:
-            for chunk in batched(old_ids, 100):
-                self.progress.report("Reading the pictures", len(self.ids[Picture]) / len(old_ids))
-                made = list(
-                    pool.map(lambda o: store_picture(self.archive.read(f"pictures/{o}")), chunk)
-                )
-                with transaction.atomic():
-                    saved = save_pictures(made)
-                self.ids[Picture] |= {
-                    o: saved[p.digest].pk for o, p in zip(chunk, made, strict=True)
-                }
+        for chunk in batched(old_ids, 100):
+            self.progress.report("Reading the pictures", len(self.ids[Picture]) / len(old_ids))
+            with saving_together() as save, ThreadPoolExecutor(THREADS) as pool:
+                made = list(pool.map(partial(self._store_picture, save), chunk))
+            with transaction.atomic():
+                saved = save_pictures(made)
+            self.ids[Picture] |= {o: saved[p.digest] for o, p in zip(chunk, made, strict=True)}
+
+    def _store_picture(self, save: Save, old_id: int) -> Picture:
+        content = self.archive.read(f"pictures/{old_id}")
+        return store_picture(content, digest_of(content), save)
 
     def _rows(self, model: type[Model]) -> Iterator[dict[str, Any]]:
         if _table(model) in self.archive.namelist():  # an older archive lacks newer tables

@@ -23,7 +23,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 
 from tagloom.core.validation import require
-from tagloom.galleries.services import ImageReport
+from tagloom.galleries.reports import ImageReport
 from tagloom.galleries.sources import Source, is_plain, is_stray, natural_order
 
 MAX_MEMBERS = 2_000_000
@@ -60,7 +60,7 @@ def file_source(file: Path, path: str) -> Source:
     def open_file() -> IO[bytes]:
         if not file.is_file():  # opening a pipe would wait for ever
             raise OSError(0, "not a regular file")
-        return file.open("rb")
+        return file.open("rb", buffering=0)
 
     return Source(path, open_file)
 

@@ -15,7 +15,8 @@ from tagloom.exchange.containers import is_archive, unpacked
 from tagloom.exchange.formats.vocabulary import starter_vocabulary
 from tagloom.exchange.labels import LabelRow, Labels
 from tagloom.exchange.matching import PathFinder, match
-from tagloom.galleries.services import MAX_PROBLEMS, ImageReport, add_images, arrange
+from tagloom.galleries.reports import MAX_PROBLEMS, ImageReport
+from tagloom.galleries.services import add_images, arrange
 from tagloom.galleries.sources import Source
 from tagloom.galleries.videos import add_video
 from tagloom.jobs.kinds import Progress

@@ -7,7 +7,7 @@ from functools import cached_property
 from django.core.exceptions import ValidationError
 
 from tagloom.exchange.labels import LabelRow, Labels
-from tagloom.galleries.services import ImageReport
+from tagloom.galleries.reports import ImageReport
 from tagloom.galleries.sources import path_key, split_suffix
 from tagloom.projects.vocabulary import Vocabulary, name_key
 

@@ -19,9 +19,9 @@ from tagloom.exchange.formats import (
     wide,
 )
 from tagloom.exchange.labels import Labels
-from tagloom.exchange.tables import MAX_BYTES, as_text, plain, read_bytes, read_table
+from tagloom.exchange.tables import MAX_BYTES, as_text, plain, read_table
 from tagloom.galleries.decoding import BadPictureError
-from tagloom.galleries.services import ImageReport, opened
+from tagloom.galleries.reports import ImageReport
 from tagloom.galleries.sources import Source
 
 # An archive that Tagloom has exported names its files of labels in this one.
@@ -34,10 +34,9 @@ def _reading(source: Source, labels: Labels, max_bytes: int = MAX_BYTES) -> Iter
     """Give the file's content, and put its name before whatever is found wrong with it."""
     first_error, first_row = len(labels.errors), len(labels.rows)
     try:
-        with opened(source) as file:
-            content = read_bytes(file, max_bytes)
-    except (BadPictureError, ValidationError) as error:
-        raise ValidationError(f"{source.path}: {error.args[0]}") from error
+        content = source.read(max_bytes)
+    except BadPictureError as error:
+        raise ValidationError(f"{source.path}: {error}.") from error
     try:
         yield content
     except ValidationError as error:

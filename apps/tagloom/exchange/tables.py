@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import IO, Any
+from typing import Any
 
 from django.core.exceptions import ValidationError
 
@@ -22,14 +22,6 @@ SEPARATORS = ",;\t"
 csv.field_size_limit(10_000_000)  # a cell may list a whole vocabulary
 
 Rows = Iterator[tuple[int, list[str]]]  # each with the number of its line
-
-
-def read_bytes(file: IO[bytes], max_bytes: int = MAX_BYTES) -> bytes:
-    content = bytearray()
-    while block := file.read(2**20):
-        content += block
-        require(len(content) <= max_bytes, f"The file is larger than {max_bytes // 10**6} MB.")
-    return bytes(content)
 
 
 def as_text(content: bytes) -> str:

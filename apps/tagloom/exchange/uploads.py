@@ -17,8 +17,8 @@ from tagloom.exchange.containers import check_s3_prefix, in_order, in_s3
 from tagloom.exchange.importing import Inputs, Options, Report, read_named, run_import
 from tagloom.exchange.models import Import, Part, Upload
 from tagloom.galleries.decoding import BadPictureError
-from tagloom.galleries.services import add_images, check_path
-from tagloom.galleries.sources import Source, is_stray
+from tagloom.galleries.services import add_images
+from tagloom.galleries.sources import Source, check_path, is_stray
 from tagloom.jobs.kinds import JobError, Lane, Progress, job
 from tagloom.jobs.services import enqueue
 from tagloom.projects.models import LogEntry, Project

@@ -5,11 +5,12 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import IO
 
 import numpy as np
 import pi_heif
-from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from tagloom.galleries.keywords import Keywords, embedded_keywords
 
@@ -19,7 +20,17 @@ SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jpe", ".jpeg", ".jpg", ".mpo"}
     | {".png", ".tif", ".tiff", ".webp"}
 )
-TURNED_ON_ITS_SIDE = (5, 6, 7, 8)  # EXIF orientations
+# By EXIF orientation. `ImageOps.exif_transpose` also rewrites the metadata, and fails on odd ones.
+TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+FIRST_SIDEWAYS = 5
 SRGB = ImageCms.createProfile("sRGB")
 
 pi_heif.register_heif_opener()
@@ -41,14 +52,14 @@ class Decoded:
     keywords: Keywords
 
 
-def decode(file: IO[bytes], longer_side: int) -> Decoded:
-    """Decode at least `longer_side` pixels' worth. JPEG can skip the detail beyond that."""
+def decode(file: IO[bytes], longer_side: int, *, fit: bool = False) -> Decoded:
+    """Decode at least `longer_side` pixels' worth, or to `fit` it, no more than that."""
     too_large = f"it has more than {MAX_PIXELS // 10**6} million pixels"
     try:
         picture = Image.open(file, formats=FORMATS)
         if picture.width * picture.height > MAX_PIXELS:
             raise BadPictureError(too_large)
-        return _decode(picture, longer_side)
+        return _decode(picture, longer_side, fit)
     except BadPictureError:
         raise
     except Image.DecompressionBombError as error:
@@ -59,49 +70,70 @@ def decode(file: IO[bytes], longer_side: int) -> Decoded:
         raise BadPictureError(f"it is damaged ({str(error).strip()})") from error
 
 
-def _decode(picture: Image.Image, longer_side: int) -> Decoded:
+def shrink(pixels: Image.Image, longer_side: int) -> None:
+    """Hamming's filter is as sharp as a bicubic one when it reduces, and a third faster."""
+    pixels.thumbnail((longer_side, longer_side), Image.Resampling.HAMMING)
+
+
+def _decode(picture: Image.Image, longer_side: int, fit: bool) -> Decoded:
     width, height = picture.size
-    exif = picture.getexif()
-    captured_at, keywords = _capture_time(exif), embedded_keywords(picture)
-    scale = min(longer_side / max(width, height), 1)
-    if picture.format in ("JPEG", "MPO"):
+    captured_at, keywords = _capture_time(picture), embedded_keywords(picture)
+    if picture.format in ("JPEG", "MPO"):  # they can skip the detail that is not needed
+        scale = min(longer_side / max(width, height), 1)
         picture.draft(None, (max(round(width * scale), 1), max(round(height * scale), 1)))
-    drafted = picture.size != (width, height)
-    if drafted and exif.get(ExifTags.Base.Orientation) in TURNED_ON_ITS_SIDE:
-        width, height = height, width
-    ImageOps.exif_transpose(picture, in_place=True)
-    if not drafted:
+        picture.load()
+    else:
+        picture.load()  # which turns a TIFF upright
         width, height = picture.size
-    pixels = _as_srgb(picture)
+    orientation, profile = _orientation(picture), picture.info.get("icc_profile")
+    pixels = _plain(picture)
+    if fit:
+        shrink(pixels, longer_side)
+    if orientation in TURNS:
+        pixels = pixels.transpose(TURNS[orientation])
+        width, height = (height, width) if orientation >= FIRST_SIDEWAYS else (width, height)
+    pixels = _as_srgb(pixels, profile)
     pixels.info.clear()
     return Decoded(pixels, width, height, captured_at, keywords)
 
 
-def _capture_time(exif: Image.Exif) -> datetime | None:
-    try:
-        text = exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]
+def _orientation(picture: Image.Image) -> int:
+    with suppress(Exception):  # broken metadata is no reason to refuse a picture
+        return int(picture.getexif().get(ExifTags.Base.Orientation, 1))
+    return 1
+
+
+def _capture_time(picture: Image.Image) -> datetime | None:
+    with suppress(Exception):  # cameras without a clock write zeros or blanks
+        text = picture.getexif().get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]
         return datetime.strptime(text[:19], "%Y:%m:%d %H:%M:%S").replace(tzinfo=UTC)
-    except (KeyError, TypeError, ValueError):  # cameras without a clock write zeros or blanks
-        return None
+    return None
 
 
-def _as_srgb(picture: Image.Image) -> Image.Image:
-    profile = picture.info.get("icc_profile")
+def _plain(picture: Image.Image) -> Image.Image:
+    """Opaque, with eight bits a channel and no palette, but still in its own colours."""
     if picture.mode.startswith(("I", "F")):
         picture = _eight_bit_grey(picture)
-    alpha = picture.convert("RGBA").getchannel("A") if picture.has_transparency_data else None
-    if picture.mode not in ("RGB", "L", "CMYK", "LAB"):
-        picture = picture.convert("L" if picture.mode == "LA" else "RGB")
-    if profile:
-        with suppress(ImageCms.PyCMSError):  # viewers too ignore a broken profile
-            managed = ImageCms.profileToProfile(
-                picture, io.BytesIO(profile), SRGB, outputMode="RGB"
-            )
-            picture = managed or picture
-    picture = picture.convert("RGB")
-    if alpha:
-        picture = Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha)
-    return picture
+    mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
+    if picture.has_transparency_data:
+        clear, picture = picture.convert(f"{mode}A"), Image.new(mode, picture.size, "white")
+        picture.paste(clear, mask=clear)
+    return picture if picture.mode in (mode, "CMYK", "LAB") else picture.convert(mode)
+
+
+def _as_srgb(pixels: Image.Image, profile: object) -> Image.Image:
+    if isinstance(profile, bytes) and (transform := _to_srgb(profile, pixels.mode)):
+        return transform.apply(pixels)
+    return pixels if pixels.mode == "RGB" else pixels.convert("RGB")
+
+
+@lru_cache(maxsize=8)
+def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    with suppress(ImageCms.PyCMSError, OSError):  # viewers too ignore a broken profile
+        given = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        if not ImageCms.getProfileDescription(given).startswith("sRGB IEC61966"):
+            return ImageCms.buildTransform(given, SRGB, mode, "RGB")
+    return None
 
 
 def _eight_bit_grey(picture: Image.Image) -> Image.Image:

@@ -1,49 +1,30 @@
 """Add images to a project, in short transactions that are safe to repeat."""
 
-import hashlib
-import os
-import tarfile
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import IO, Any
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
+from typing import Any, TypeVar
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from tagloom.core.chunks import batched
 from tagloom.core.signals import send_on_commit
+from tagloom.core.sql import prepared
+from tagloom.core.storage import saving_together
 from tagloom.galleries.decoding import BadPictureError
-from tagloom.galleries.models import MAX_PATH_LENGTH, Gallery, Image, Picture
-from tagloom.galleries.pictures import store_picture
+from tagloom.galleries.models import Gallery, Image, Picture
+from tagloom.galleries.pictures import THREADS, digest_of, save_pictures, store_picture
+from tagloom.galleries.reports import ImageReport
 from tagloom.galleries.signals import images_added
-from tagloom.galleries.sources import Source, is_plain, natural_order
+from tagloom.galleries.sources import Source, check_path, natural_order
 from tagloom.projects.models import Project, Revision
 
+Result = TypeVar("Result")
+
 MAX_FILE_BYTES = 250_000_000
-MAX_PROBLEMS = 10_000
 CHUNK = 100
-THREADS = min(os.cpu_count() or 1, 8) + 2
-
-
-@dataclass
-class ImageReport:
-    added: int = 0
-    known: int = 0
-    problems: list[str] = field(default_factory=list)
-
-    def complain(self, text: str) -> None:
-        if len(self.problems) < MAX_PROBLEMS:
-            shown = (c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text[:1500])
-            self.problems.append("".join(shown))
-        elif len(self.problems) == MAX_PROBLEMS:
-            self.problems.append("There are more problems than can be listed.")
-
-    def refuse(self, path: str, reason: str) -> None:
-        self.complain(f"{path}: left out, because {reason}.")
 
 
 def add_images(
@@ -53,105 +34,86 @@ def add_images(
     advance: Callable[[int], object] = lambda count: None,
 ) -> None:
     """Add each readable file at the end of its gallery. `arrange` then puts them in order."""
-    with ThreadPoolExecutor(THREADS) as pool:
-        for chunk in batched(sources, CHUNK):
-            digests = _each(pool, _digest, chunk, report)
-            stored = Picture.objects.in_bulk(digests.values(), field_name="digest")
-            unstored = [source for source, digest in digests.items() if digest not in stored]
-            new = _each(pool, lambda each: store_picture(read_source(each)), unstored, report)
-            pictures = {s: stored[digest] for s, digest in digests.items() if digest in stored}
-            if pictures := pictures | new:
-                _insert(
-                    project, {each: pictures[each] for each in chunk if each in pictures}, report
-                )
-            advance(len(chunk))
+    for chunk in batched(sources, CHUNK):
+        if pictures := _store(chunk, report):
+            _insert(project, {each: pictures[each] for each in chunk if each in pictures}, report)
+        advance(len(chunk))
 
 
-def _each(
-    pool: ThreadPoolExecutor,
-    step: Callable[[Source], Any],
-    sources: list[Source],
-    report: ImageReport,
-) -> dict[Source, Any]:
-    results = {}
-    for source, future in [(source, pool.submit(step, source)) for source in sources]:
+def _store(sources: Sequence[Source], report: ImageReport) -> dict[Source, Picture]:
+    """Threads read each file once, and decode it unless this one finds it in the database."""
+    pictures: dict[Source, Picture] = {}
+
+    def start_storing() -> Iterator[tuple[Source, Future[Picture]]]:
+        reads = ((source, pool.submit(_read, source)) for source in sources)
+        for source, (content, digest) in _outcomes(reads, report):
+            if stored := _with_digest(digest):
+                pictures[source] = stored[0]
+            else:
+                yield source, pool.submit(store_picture, content, digest, save)
+
+    with saving_together() as save, ThreadPoolExecutor(THREADS) as pool:
+        pictures.update(_outcomes(start_storing(), report))
+    return pictures
+
+
+def _outcomes(
+    steps: Iterable[tuple[Source, Future[Result]]], report: ImageReport
+) -> Iterator[tuple[Source, Result]]:
+    """Take steps only a little ahead of their results, so that few files are in memory."""
+    rest = iter(steps)
+    started = deque(islice(rest, THREADS))
+    while started:
+        started.extend(islice(rest, 1))
+        source, step = started.popleft()
         try:
-            results[source] = future.result()
+            yield source, step.result()
         except BadPictureError as error:
             report.refuse(source.path, str(error))
-    return results
 
 
-def check_path(path: str) -> None:
-    if len(path) > MAX_PATH_LENGTH:
-        raise BadPictureError(f"its path is longer than {MAX_PATH_LENGTH} characters")
-    if any(c < " " or "\ud800" <= c <= "\udfff" for c in path):
-        raise BadPictureError("its name is not valid text; rename it")
-    if not is_plain(path):
-        raise BadPictureError("its path leads out of its folder")
-
-
-def _digest(source: Source) -> str:
+def _read(source: Source) -> tuple[bytes, str]:
     check_path(source.path)
-    return hashlib.sha256(read_source(source)).hexdigest()
+    content = source.read(MAX_FILE_BYTES)
+    return content, digest_of(content)
 
 
-@contextmanager
-def opened(source: Source) -> Iterator[IO[bytes]]:
-    try:
-        with source.open() as file:
-            yield file
-    except (OSError, EOFError, zipfile.BadZipFile, tarfile.TarError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise BadPictureError(f"it cannot be read ({cause})") from error
-
-
-def read_source(source: Source) -> bytes:
-    blocks = []
-    with opened(source) as file:
-        while block := file.read(1_000_000):
-            blocks.append(block)
-            if sum(map(len, blocks)) > MAX_FILE_BYTES:
-                raise BadPictureError(f"it is larger than {MAX_FILE_BYTES // 10**6} MB")
-    return b"".join(blocks)
-
-
-def save_pictures(pictures: Sequence[Picture]) -> dict[str, Picture]:
-    """By digest. Sorted, so that two imports of the same files cannot deadlock."""
-    new = sorted((each for each in pictures if each.pk is None), key=str)
-    Picture.objects.bulk_create(new, ignore_conflicts=True)
-    return Picture.objects.in_bulk([each.digest for each in pictures], field_name="digest")
+@prepared
+def _with_digest(digest: str) -> QuerySet[Picture]:
+    return Picture.objects.filter(digest=digest)
 
 
 @transaction.atomic
 def _insert(project: Project, pictures: dict[Source, Picture], report: ImageReport) -> None:
     Revision.lock(project.pk)
-    saved = save_pictures(list(pictures.values()))
+    picture_ids = save_pictures(pictures.values())
     present = Image.with_deleted.filter(project=project, key__in=[each.key for each in pictures])
     known = {image.key: image for image in present}
     ends: dict[str, tuple[Gallery, int]] = {}
     images = []
     for source, picture in pictures.items():
-        if image := known.get(source.key):
-            if image.picture_id != saved[picture.digest].pk:
-                report.refuse(source.path, "the project has a different picture at this path")
-            elif image.deleted_at:
-                report.refuse(source.path, "it is in the project's bin; restore or purge it there")
-            else:
-                report.known += 1
-            continue
-        gallery, position = ends.get(source.gallery) or _end_of(project, source.gallery)
-        ends[source.gallery] = gallery, position + 1
-        image = known[source.key] = Image(
-            project=project,
-            gallery=gallery,
-            picture=saved[picture.digest],
-            path=source.path,
-            key=source.key,
-            position=position,
-        )
-        image.time_ms, image.start_ms, image.end_ms = source.times or (None, None, None)
-        images.append(image)
+        picture_id = picture_ids.get(picture.digest)
+        if picture_id is None:
+            report.refuse(source.path, "it was purged during the import; import it again")
+        elif not (image := known.get(source.key)):
+            gallery, position = ends.get(source.gallery) or _end_of(project, source.gallery)
+            ends[source.gallery] = gallery, position + 1
+            image = known[source.key] = Image(
+                project_id=project.pk,
+                gallery_id=gallery.pk,
+                picture_id=picture_id,
+                path=source.path,
+                key=source.key,
+                position=position,
+            )
+            image.time_ms, image.start_ms, image.end_ms = source.times or (None, None, None)
+            images.append(image)
+        elif image.picture_id != picture_id:
+            report.refuse(source.path, "the project has a different picture at this path")
+        elif image.deleted_at:
+            report.refuse(source.path, "it is in the project's bin; restore or purge it there")
+        else:
+            report.known += 1
     if images:
         report.added += len(Image.objects.bulk_create(images))
         send_on_commit(images_added, project_id=project.pk)

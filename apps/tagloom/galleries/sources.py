@@ -1,17 +1,22 @@
 """Files on their way into a project, wherever they come from."""
 
+import tarfile
 import unicodedata
-from collections.abc import Callable
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import IO
 
 from natsort import natsort_keygen, ns
 
-from tagloom.galleries.decoding import SUFFIXES
+from tagloom.galleries.decoding import SUFFIXES, BadPictureError
+from tagloom.galleries.models import MAX_PATH_LENGTH
 
 SYSTEM_FILES = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "Thumbs.db", "desktop.ini")
 VIDEO_SUFFIXES = frozenset({".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".webm"})
+BLOCK_BYTES = 2**20
 
 natural_order = natsort_keygen(alg=ns.PATH | ns.IGNORECASE)
 
@@ -57,6 +62,21 @@ class Source:
     def is_video(self) -> bool:
         return self.suffix in VIDEO_SUFFIXES
 
+    def blocks(self, max_bytes: int) -> Iterator[bytes]:
+        size, limit = 0, f"{max_bytes / 10**6:,g} MB"
+        try:
+            with self.open() as file:
+                while block := file.read(BLOCK_BYTES):
+                    if (size := size + len(block)) > max_bytes:
+                        raise BadPictureError(f"it is larger than {limit}")
+                    yield block
+        except (OSError, EOFError, zipfile.BadZipFile, tarfile.TarError, zlib.error) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise BadPictureError(f"it cannot be read ({cause})") from error
+
+    def read(self, max_bytes: int) -> bytes:
+        return b"".join(self.blocks(max_bytes))
+
 
 def is_stray(path: str) -> bool:
     return any(name.startswith(".") or name in SYSTEM_FILES for name in path.split("/"))
@@ -66,3 +86,12 @@ def is_plain(path: str) -> bool:
     """Whether it stays inside its folder, on any system that an export is unpacked on."""
     names = path.replace("\\", "/").split("/")
     return not {"", ".", ".."} & set(names) and not (len(names) > 1 and names[0].endswith(":"))
+
+
+def check_path(path: str) -> None:
+    if len(path) > MAX_PATH_LENGTH:
+        raise BadPictureError(f"its path is longer than {MAX_PATH_LENGTH} characters")
+    if any(c < " " or "\ud800" <= c <= "\udfff" for c in path):
+        raise BadPictureError("its name is not valid text; rename it")
+    if not is_plain(path):
+        raise BadPictureError("its path leads out of its folder")

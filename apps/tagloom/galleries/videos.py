@@ -15,8 +15,9 @@ from django.db import transaction
 from tagloom.core.chunks import batched
 from tagloom.galleries.decoding import BadPictureError
 from tagloom.galleries.models import stored_name
-from tagloom.galleries.services import ImageReport, add_images, check_path, opened
-from tagloom.galleries.sources import Source
+from tagloom.galleries.reports import ImageReport
+from tagloom.galleries.services import add_images
+from tagloom.galleries.sources import Source, check_path
 from tagloom.projects.models import Project
 
 MAX_VIDEO_BYTES = 20 * 10**9
@@ -57,10 +58,8 @@ def _local_copy(source: Source) -> Iterator[tuple[Path, str]]:
     check_path(source.path)
     with TemporaryDirectory() as folder:
         file, digest = Path(folder, "video"), hashlib.sha256()
-        with opened(source) as content, file.open("wb") as copy:
-            while block := content.read(2**20):
-                if copy.tell() > MAX_VIDEO_BYTES:
-                    raise BadPictureError(f"it is larger than {MAX_VIDEO_BYTES // 10**9} GB")
+        with file.open("wb") as copy:
+            for block in source.blocks(MAX_VIDEO_BYTES):
                 digest.update(block)
                 copy.write(block)
         yield file, digest.hexdigest()
