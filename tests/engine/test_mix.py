@@ -1,7 +1,8 @@
+import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tagloom.engine.mix import Candidate, mix
+from tagloom.engine.mix import Candidate, highest, mix
 
 columns = st.lists(st.integers(0, 20), unique=True)
 
@@ -26,3 +27,9 @@ def test_the_list_is_as_full_as_it_can_be_and_has_no_tag_twice(first, second, fi
         == len(mixed)
         == min(count, len({*first, *second, *filler}))
     )
+
+
+def test_equal_scores_keep_the_order_of_the_vocabulary():
+    scores = np.zeros(400, np.float32)
+    scores[300] = 1
+    assert highest(scores, np.arange(400) != 1, 4)[0] == [300, 0, 2, 3]

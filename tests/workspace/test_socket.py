@@ -3,14 +3,20 @@ from uuid import uuid4
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.db import transaction
+from django.http import Http404
 from django.utils import timezone
 from websockets import ConnectionClosed, InvalidStatus
 
 from tagloom.annotations.models import Answer, Submission
 from tagloom.dispatch.models import Lease
+from tagloom.galleries.models import Image
 from tagloom.projects.members import remove_member
-from tagloom.projects.models import Project
+from tagloom.projects.models import Project, Revision
 from tagloom.workspace.credentials import NO_ACCESS, SIGNED_OUT
+from tagloom.workspace.desk import Desk
+from tagloom.workspace.messages.tagging import answer_all
+from tagloom.workspace.watcher import News
 from tests.support.data import image_id, make_member, make_project
 from tests.support.processes import wait_until
 from tests.support.sockets import Socket
@@ -88,6 +94,75 @@ def test_messages_that_are_sent_again_are_stored_once(socket, image, manager):
         socket.send("submit", image=image, active_ms=900)
     assert (Answer.objects.count(), Submission.objects.get().active_ms) == (2, 900)
     assert manager.get(f"images/{image}/")["negative_tags"] == ["cat"]
+
+
+def answered_at_once(project, messages):
+    """The project's lock is held until every answer waits, so that they share a batch."""
+    with transaction.atomic():
+        Revision.lock(project.pk)
+        for socket, image, tag in messages:
+            changes = [{"tag": tag, "value": True, "source": "typed"}]
+            message = {"type": "answer", "id": uuid4().hex, "image": image, "changes": changes}
+            socket.connection.send(json.dumps(message))
+        for socket, *_ in messages:
+            assert socket.connection.ping().wait(20)
+    return [socket.receive("reply", "error") for socket, *_ in messages]
+
+
+@pytest.mark.parametrize("fault", [None, "tag", "image"])
+def test_answers_that_wait_together_each_get_their_own_reply(connect, project, fault):
+    people = [make_member(project, f"person-{number}") for number in range(12)]
+    tags = ["cat", "dog", "sun", "sunset"]
+    good = [(each, image_id(project, n % 5), tags[n % 4]) for n, each in enumerate(people)]
+    messages = [(connect(person), image, tag) for person, image, tag in good]
+    if fault:
+        image = make_project("other", 1).images.get().pk if fault == "image" else good[0][1]
+        messages.append((connect(people[0]), image, "owl" if fault == "tag" else "dog"))
+    for socket, *_ in messages:
+        socket.receive("vocabulary")
+    replies = answered_at_once(project, messages)
+    assert [each["type"] for each in replies] == ["reply"] * 12 + ["error"] * bool(fault)
+    for (_, _, tag), reply in zip(good, replies, strict=False):
+        assert {each["tag"] for each in reply["suggestions"]} == set(tags) - {tag}
+    stored = Answer.objects.order_by("user").values_list("user", "image", "tag__name")
+    assert list(stored) == [(person.pk, image, tag) for person, image, tag in good]
+
+
+def test_a_batch_takes_the_queries_of_a_pair_and_checks_everyone(
+    project, django_assert_max_num_queries
+):
+    desks = [Desk(make_member(project, f"person-{number}"), project.slug) for number in range(9)]
+    image = image_id(project, 0)
+
+    def bodies():
+        changes = {"cat": (True, "typed")}
+        return [(desk, {"id": uuid4(), "image": image, "changes": changes}) for desk in desks]
+
+    twice = bodies()
+    answer_all([*twice, twice[0]])  # as from two tabs
+    assert Answer.objects.count() == 9
+    with django_assert_max_num_queries(10):
+        answer_all(bodies())
+    remove_member(project, desks[4].user)
+    with pytest.raises(Http404):
+        answer_all(bodies())
+    assert Answer.objects.count() == 18
+
+
+def test_a_screen_that_is_newer_than_a_change_is_not_sent_again(socket, image):
+    socket.answer(image, "cat")
+    socket.send("submit", image=image)
+    second = socket.send("next")["screen"]["image"]["id"]
+    fetched = Image.objects.select_related("project__revision").get(pk=second)
+    revision, place = fetched.project.revision, (fetched.gallery_id, fetched.position - 1)
+    assert not News(False, revision, False, {place: revision.results}).concerns(fetched)
+    assert News(False, revision, False, {place: revision.results + 1}).concerns(fetched)
+
+
+def test_the_screen_says_when_the_picture_has_not_been_seen(socket, image):
+    assert socket.send("open", image=image)["screen"]["mode"] == "unseen"
+    run_jobs()
+    assert socket.send("open", image=image)["screen"]["mode"] == ""
 
 
 def test_a_few_images_can_be_leased_ahead_and_no_more(socket, image, ann, project):

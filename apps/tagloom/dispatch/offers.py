@@ -14,6 +14,7 @@ from tagloom.projects.tag_rules import TagValues
 from tagloom.studies.models import SWEEP
 from tagloom.studies.services import current_block
 from tagloom.suggestions import preannotations, services
+from tagloom.suggestions.fused_live import sees_picture
 from tagloom.suggestions.preannotations import Guess
 from tagloom.suggestions.services import Suggestion
 from tagloom.users.models import User
@@ -61,3 +62,8 @@ class Offer:
 
     def likely_tags(self, count: int) -> list[str]:
         return services.likely_tags(self.image, count, self.imposed_method)
+
+    def awaits_picture(self) -> bool:
+        """Whether the suggestions will be better once the image model has seen the picture."""
+        fused = self.image.project.suggestion_method == SuggestionMethod.FUSED
+        return fused and not self.imposed_method and not sees_picture(self.image)

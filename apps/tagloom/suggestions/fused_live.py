@@ -55,6 +55,10 @@ def prior_for(image: Image, vocabulary: Vocabulary, *, settled: bool = False) ->
     return _priors.get(key, 2 * _moment(revision) + has_picture, compute)[0]
 
 
+def sees_picture(image: Image) -> bool:
+    return bool(_vectors_of([image.picture_id], fused_training.current(image.project)).any())
+
+
 def _moment(revision: Revision) -> int:
     return revision.results + revision.training + revision.order
 

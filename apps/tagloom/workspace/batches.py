@@ -8,12 +8,13 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.http import Http404
 from rest_framework import serializers
 
-from tagloom.core.sql import MOST_PREPARED_IDS
 from tagloom.core.turns import in_turn
 from tagloom.workspace.desk import HANDLERS, Desk
 from tagloom.workspace.messages.tagging import answer_all
 from tagloom.workspace.screens import Json
 from tagloom.workspace.threads import on_thread
+
+LARGEST_BATCH = 32  # which takes less than a turn
 
 Batch = list[tuple[Desk, Json]]
 
@@ -29,7 +30,7 @@ def may_join(message: Any) -> bool:
 
 async def reply_in_batch(desk: Desk, message: Json) -> Json | None:
     """None if any of the batch is refused. Then nothing is stored, and each must go alone."""
-    if desk.project_id not in _open or len(_open[desk.project_id][0]) == MOST_PREPARED_IDS:
+    if desk.project_id not in _open or len(_open[desk.project_id][0]) == LARGEST_BATCH:
         new: Batch = []
         _open[desk.project_id] = new, asyncio.create_task(_run(desk.project_id, new))
     batch, task = _open[desk.project_id]

@@ -95,7 +95,7 @@ def _mode(offer: Offer) -> str:
     image = offer.image
     if image.duty == Duty.GOLD and image.pk in practice_images(image.project):
         return "practice"
-    return "blind" if offer.is_blind else ""
+    return "blind" if offer.is_blind else "unseen" if offer.awaits_picture() else ""
 
 
 _vocabularies = RevisionCache[Json](size=64)

@@ -64,6 +64,7 @@ def _desk_page(request: HttpRequest, name: str, desk: Desk, **context: Any) -> H
     context |= {
         "project": project,
         "modules": MODULES[name],
+        "sweeps": not Admission(project.revision, desk.user, role).entrant,
         "reviews": role.includes(Role.REVIEWER),
         "manages": role == Role.MANAGER,
         "feedback": corrections(project.pk, desk.user).count()

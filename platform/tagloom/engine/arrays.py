@@ -28,15 +28,18 @@ def unit_rows(vectors: Floats) -> Floats:
 
 
 def top(scores: Floats, count: int) -> Ints:
-    """Indices of the `count` highest scores along the last axis, best first."""
+    """Indices of the `count` highest scores along the last axis, best first.
+
+    In a single row, the earlier of equal scores wins.
+    """
     count = min(count, scores.shape[-1])
     if count == 0:
         return np.empty((*scores.shape[:-1], 0), np.int64)
     if scores.size == scores.shape[-1]:  # one row, which plain indexing does in a third of the time
         row = -scores.ravel()
-        chosen = row.argpartition(count - 1)[:count]
-        chosen.sort()
-        return chosen[row[chosen].argsort(kind="stable")].reshape(*scores.shape[:-1], count)
+        chosen = (row <= np.partition(row, count - 1)[count - 1]).nonzero()[0]
+        best: Ints = chosen[row[chosen].argsort(kind="stable")[:count]]
+        return best.reshape(*scores.shape[:-1], count)
     chosen = np.sort(np.argpartition(-scores, count - 1, axis=-1)[..., :count], axis=-1)
     order = np.argsort(-np.take_along_axis(scores, chosen, -1), axis=-1, kind="stable")
     return np.take_along_axis(chosen, order, -1)

@@ -2,8 +2,9 @@
 
 import asyncio
 import io
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any, cast
 
@@ -15,6 +16,7 @@ from django.conf import settings
 from tagloom.core.turns import in_turn
 
 MAX_UPLOAD_BYTES = 20 * 10**9
+PATIENCE_S = 60
 DOWNLOADS = ("/file/", "/original/")
 UPLOADS = ("/imports/", "/files/", "/archives/", "/tag-picture/")
 
@@ -37,7 +39,7 @@ class Gateway:
         if length > limit:
             return await _refuse(send, limit)
         if is_bulky and length:
-            return await self.bulky(scope, receive, send)
+            return await self._transfer(scope, receive, send)
 
         body, more = bytearray(), True
         while more:
@@ -55,7 +57,7 @@ class Gateway:
             return {"type": "http.request", "body": bytes(body)}
 
         if is_bulky:
-            return await self.bulky(scope, replay, send)
+            return await self._transfer(scope, replay, send)
         loop = asyncio.get_running_loop()
         start = partial(loop.run_in_executor, self.threads, self._respond, scope, bytes(body))
         # A GET is mostly for a file, and waits for storage more than it computes.
@@ -63,6 +65,20 @@ class Gateway:
         await send({"type": "http.response.start"} | head)
         await send({"type": "http.response.body", "body": content})
         return None
+
+    async def _transfer(self, scope: Any, receive: Any, send: Any) -> None:
+        """A client that stalls is given up, so that its thread comes free."""
+        stalled = False
+
+        async def unless_stalled(step: Callable[..., Awaitable[Any]], *arguments: Any) -> Any:
+            nonlocal stalled
+            if not stalled:
+                with suppress(TimeoutError):
+                    return await asyncio.wait_for(step(*arguments), PATIENCE_S)
+            stalled = True
+            return {"type": "http.disconnect"}
+
+        await self.bulky(scope, partial(unless_stalled, receive), partial(unless_stalled, send))
 
     def _respond(self, scope: Any, body: bytes) -> tuple[dict[str, Any], bytes]:
         """All in one trip to a thread. Streaming takes four, which cost a short call dearly."""

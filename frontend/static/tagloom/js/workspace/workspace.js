@@ -266,7 +266,7 @@ export class Workspace {
       ? gettext("Find or create a tag")
       : gettext("Find a tag");
     part("revisit").hidden = !screen.submitted;
-    for (const mode of ["practice", "blind"]) part(mode).hidden = screen.mode !== mode;
+    for (const mode of ["practice", "blind", "unseen"]) part(mode).hidden = screen.mode !== mode;
     part("play").hidden = !screen.image.shot_url;
     this.#drawTally();
   }
