@@ -115,10 +115,23 @@ export class Review {
     });
     if (this.#cases.length) return this.#show();
     part("desk").dataset.state = "empty";
-    part("empty").textContent = reply.searching
+    part("undo-last").hidden = !this.#decided.length;
+    part("why").textContent = reply.searching
       ? gettext("The model is going through the labels…")
-      : gettext("Nothing is left in this queue.");
+      : this.#whyEmpty();
     if (reply.searching) setTimeout(() => asked === this.#asked && this.#fetch(), LOOK_AGAIN_MS);
+  }
+
+  #whyEmpty() {
+    if (this.#passed) return gettext("Choose this queue again for the cases that you passed.");
+    /** @type {Record<string, string>} */
+    const reasons = {
+      disputed: gettext("No tag is in dispute among an image's annotators."),
+      flagged: gettext("No flag from an annotator is waiting."),
+      wrong: gettext("The model doubts none of the tags that were given."),
+      missing: gettext("The model expects no tag that was not given."),
+    };
+    return reasons[this.#queue] ?? "";
   }
 
   /** @param {number} change */
@@ -140,7 +153,9 @@ export class Review {
     const { tag, comment, votes, tags } = shown.data;
     part("picture").replaceChildren(shown.picture);
     part("question").textContent = tag ? gettext("Does it show “%(tag)s”?", { tag }) : comment;
-    part("evidence").textContent = tag ? this.#evidence(shown.data) : shown.data.image.path;
+    part("evidence").textContent = tag ? this.#evidence(shown.data) : "";
+    part("path").textContent = shown.data.image.path;
+    part("undo").ariaDisabled = String(!this.#decided.length);
     /** @type {Record<string, string>} */
     const words = {
       yes: gettext("✓ yes"),
@@ -151,7 +166,9 @@ export class Review {
     part("votes").replaceChildren(
       ...votes.map(({ user, vote }) => make("li", {}, user, make("b", {}, words[vote] ?? vote))),
     );
-    part("tags").textContent = gettext("Its tags: %(tags)s", { tags: tags.join(", ") || "—" });
+    part("tags").textContent = tags.length
+      ? gettext("Its tags: %(tags)s", { tags: tags.join(", ") })
+      : gettext("It has no tags.");
     this.comment.value = "";
     part("desk").dataset.state = tag ? "tag" : "flag";
     this.#readyAt = performance.now() + GLANCE_MS;

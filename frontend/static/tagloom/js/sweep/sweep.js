@@ -1,4 +1,4 @@
-/** @import { Tile } from "../shared/types.js" */
+/** @import { TagRow, Tile } from "../shared/types.js" */
 import { Activity } from "../shared/activity.js";
 import { Connection } from "../shared/connection.js";
 import { openDialog } from "../shared/controls.js";
@@ -12,6 +12,7 @@ import { stepInGrid, thumbnails, tileButton } from "../shared/tiles.js";
 
 // Enter pressed twice must not confirm a page that nobody has looked at.
 const GLANCE_MS = 500;
+const CHOICES = 40;
 
 /** One tag, a page of images at a time. */
 export class Sweep {
@@ -31,7 +32,7 @@ export class Sweep {
   connection = new Connection(part("desk").dataset, {
     onChange: () => showSaving(this.connection),
     onNews: ({ type, tags, detail }) => {
-      if (type === "vocabulary" && tags) this.search.learn(tags);
+      if (type === "vocabulary" && tags) this.#learn(tags);
       if (type === "error") notify(detail ?? "");
     },
     onDoubt() {},
@@ -74,9 +75,10 @@ export class Sweep {
   back() {
     if (!this.#lastPage) return;
     this.#asked++;
-    this.#count(this.#lastPage, -1);
-    this.#show(this.#lastPage);
+    const page = this.#lastPage;
     this.#lastPage = undefined;
+    this.#count(page, -1);
+    this.#show(page);
   }
 
   /** @param {boolean} marked */
@@ -105,6 +107,20 @@ export class Sweep {
     if (next !== undefined) this.#focus(next);
     else if (key === " ") this.#toggle(this.#focused);
     return next !== undefined || key === " ";
+  }
+
+  /** @param {TagRow[]} tags */
+  #learn(tags) {
+    this.search.learn(tags);
+    const choices = tags
+      .slice(0, CHOICES)
+      .map(([tag]) => make("button", { onclick: () => this.choose(tag) }, tag));
+    const more = gettext("and %(count)s more", { count: tags.length - CHOICES });
+    part("choices").replaceChildren(
+      ...choices,
+      make("span", { className: "muted", hidden: tags.length <= CHOICES }, more),
+    );
+    if (!tags.length) part("choices").textContent = gettext("This project has no tags yet.");
   }
 
   /** @param {string} tag */
@@ -176,6 +192,9 @@ export class Sweep {
       yes: marked.size,
       no: tiles.length - marked.size,
     });
-    part("tally").textContent = gettext("%(yes)s found in %(seen)s", this.#totals);
+    part("tally").textContent = this.#totals.seen
+      ? gettext("%(yes)s found in %(seen)s", this.#totals)
+      : "";
+    part("back").ariaDisabled = String(!this.#lastPage);
   }
 }
