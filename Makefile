@@ -31,6 +31,7 @@ requirements:
 		--constraint requirements.txt --no-annotate -o requirements-dev.txt
 
 .venv/installed: requirements.txt pyproject.toml
+	@echo "Installing into .venv. The first time, this takes a minute or two."
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
 	touch $@
