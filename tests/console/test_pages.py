@@ -1,7 +1,11 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
+from tagloom.jobs.models import State
+from tagloom.jobs.services import enqueue
 from tagloom.projects.models import Project, Role
+from tagloom.suggestions.training import embed_tags
 from tests.support.data import image_id, import_files, photo
 from tests.support.training import run_jobs
 
@@ -115,3 +119,31 @@ def test_a_phrase_and_an_image_both_find_images(client, project):
     assert "data-busy" in waiting.text
     run_jobs()
     assert len(client.get(waiting.redirect_chain[-1][0]).context["tiles"]) == 10
+
+
+@pytest.mark.parametrize(("public", "warned"), [("", True), ("https://example.org", False)])
+def test_an_invitation_says_when_only_this_computer_can_open_it(client, settings, public, warned):
+    settings.PUBLIC_URL = public
+    form = {"role": "annotator", "days": 1}
+    page = client.post("/admin/project/zoo/people/invite/", form, headers={"Host": "localhost"})
+    assert page.context["link"].startswith(f"{public or 'http://localhost'}/join/")
+    assert ("works only on the computer" in page.text) == warned
+
+
+def test_a_failure_of_the_models_heads_the_dashboard_until_it_is_mended(client, project):
+    def top():
+        return client.get("/admin/project/zoo/").text.partition("Images finished")[0]
+
+    job = enqueue(embed_tags, project.pk)
+    failure = {"state": State.FAILED, "error": "The hub is away.", "ended_at": timezone.now()}
+    project.jobs.filter(pk=job.pk).update(**failure)
+    assert "The hub is away." in top()
+    client.post(f"/admin/project/zoo/jobs/{job.pk}/", {"retry": ""})
+    run_jobs()
+    assert "The hub is away." not in top()
+
+
+def test_a_mistake_among_the_folded_options_unfolds_them(client):
+    url, form = "/admin/project/zoo/export/", {"format": "csv", "keep_together": "galleries"}
+    assert "<details>" in client.get(url).text
+    assert "<details open>" in client.post(url, form | {"split": "half"}).text

@@ -115,11 +115,15 @@ class AccountAdmin(UserAdmin, ModelAdmin):  # type: ignore[misc, type-arg]
     fieldsets = (
         (None, {"fields": ("username", "password", "email", "is_active", "is_superuser")}),
     )
-    list_display = ("username", "is_active", "is_superuser", "last_login")
+    list_display = ("username", "is_active", "administrator", "last_login")
     list_filter = ("is_active", "is_superuser")
     search_fields = ("username", "email")
     filter_horizontal = ()
     actions = ("make_reset_links",)
+
+    @admin.display(boolean=True, ordering="is_superuser")
+    def administrator(self, user: User) -> bool:
+        return user.is_superuser
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # their work refers to them; switch the account off instead

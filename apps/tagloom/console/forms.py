@@ -27,6 +27,7 @@ class Themed(forms.BaseForm):
     """Gives a form outside a ModelAdmin the admin's look."""
 
     template_name = "console/parts/form.html"
+    folded: tuple[str, ...] = ()  # fields that few need, behind "More options"
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -35,6 +36,9 @@ class Themed(forms.BaseForm):
                 field.widget = themed(attrs=field.widget.attrs)
                 if isinstance(field, forms.ChoiceField):
                     field.widget.choices = field.choices
+
+    def folded_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.folded]
 
     def is_done_by(self, service: Callable[..., Any]) -> bool:
         """If the form is valid, call the service with its fields. What that refuses is shown."""

@@ -54,7 +54,7 @@ def confirm_change(request: HttpRequest, project: Project) -> HttpResponse:
         change = _planned(request, project)
         if request.method == "POST":
             changes.make(change)
-            messages.success(request, f"{change}: made. You can undo it here.")
+            messages.success(request, f"The change is made: {change}. You can undo it here.")
             return redirect("admin:activity", project.slug)
     except ValidationError as error:
         return page(request, "change", "This cannot be done", project=project, error=explain(error))

@@ -4,6 +4,7 @@ from datetime import datetime
 from itertools import accumulate
 from typing import Any
 
+from django.contrib import messages
 from django.db.models import Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -32,6 +33,7 @@ SOURCES = {
     "api": "Shown by a program",
 }
 BUSIEST = 10
+UNASKED = (training.retrain.name, training.embed_tags.name, training.preannotate.name)
 
 
 def _jobs(project: Project) -> list[Job]:
@@ -40,10 +42,7 @@ def _jobs(project: Project) -> list[Job]:
     found = project.jobs.filter(Q(ended_at=None) | Q(pk__in=newest.values("last")))
     trained = project.jobs.filter(kind=training.train.name, state=State.DONE).last()
     if trained:  # a failure of these is no news once everything has been trained since
-        covered = [
-            kind.name for kind in (training.retrain, training.embed_tags, training.preannotate)
-        ]
-        found = found.exclude(kind__in=covered, state=State.FAILED, ended_at__lt=trained.ended_at)
+        found = found.exclude(kind__in=UNASKED, state=State.FAILED, ended_at__lt=trained.ended_at)
     return [job for job in found.order_by("-pk")[:40] if not KINDS[job.kind].routine]
 
 
@@ -102,6 +101,8 @@ def _work_charts(figures: Figures) -> dict[str, Any]:
 def _status(project: Project) -> dict[str, Any]:
     summary, scores = summary_of(project), list(project.model_scores.order_by("-pk")[:200])
     recalls = {"Found": [(score.created_at, score.recall) for score in reversed(scores)]}
+    shown_jobs = _jobs(project)
+    failed = [job for job in shown_jobs if job.state == State.FAILED and job.kind in UNASKED]
     return {
         "project": project,
         "progress": progress_of(project.pk),
@@ -110,7 +111,8 @@ def _status(project: Project) -> dict[str, Any]:
         "agreement": Agreement.objects.filter(project=project).defer("of_tags").first(),
         "score": scores[0] if scores else None,
         "scores": charts.lines(recalls, "{:.0%}".format),
-        "jobs": _jobs(project),
+        "jobs": shown_jobs,
+        "model_failure": failed[0].error if failed else "",
         "has_worker": jobs.live_workers() > 0,
         "summary": summary,
     } | (_work_charts(summary.figures) if summary else {})
@@ -130,6 +132,7 @@ def status(request: HttpRequest, project: Project) -> HttpResponse:
 @for_manager
 def train(request: HttpRequest, project: Project) -> HttpResponse:
     jobs.enqueue(training.train, project.pk)
+    messages.success(request, "Training is queued. Follow it under Background work, below.")
     return redirect("admin:overview", project.slug)
 
 

@@ -63,6 +63,7 @@ class ExportForm(Themed, forms.Form):
         max_length=100,
         help_text="A name such as v1 freezes the file. Others are cleared away after a week.",
     )
+    folded = ("machine_above", "split", "keep_together", "name")
 
 
 @for_manager

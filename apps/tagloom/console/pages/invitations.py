@@ -2,6 +2,7 @@
 
 from functools import partial
 from typing import Any
+from urllib.parse import urlsplit
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -15,6 +16,11 @@ from tagloom.core.addresses import public_address
 from tagloom.projects import members
 from tagloom.projects.models import Invitation, Project, Role
 from tagloom.users.authentication import signed_in
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+PROLIFIC_QUERY = (
+    "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+)
 
 
 class LinkForm(Themed, forms.Form):
@@ -38,10 +44,12 @@ class PublicLinkForm(Themed, forms.ModelForm):  # type: ignore[type-arg]
 def _link_page(
     request: HttpRequest, project: Project, title: str, form: Themed, **terms: Any
 ) -> HttpResponse:
-    link = None
+    shown: dict[str, Any] = {}
     if form.is_done_by(partial(members.invite, project, signed_in(request), **terms)):
         link = public_address(request, reverse("join", args=[form.outcome.secret]))
-    return page(request, "invite", title, project=project, form=form, link=link, **terms)
+        is_local = urlsplit(link).hostname in LOOPBACK
+        shown = {"link": link, "is_local": is_local, "prolific_query": PROLIFIC_QUERY}
+    return page(request, "invite", title, project=project, form=form, **shown, **terms)
 
 
 @for_manager

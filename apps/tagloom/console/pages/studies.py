@@ -50,6 +50,7 @@ def study_page(request: HttpRequest, project: Project, study_id: int) -> HttpRes
         project=project,
         study=study,
         report=found,
+        methods=[(method, METHODS[method]) for method in study.methods],
         enrolled=study.blocks.filter(position=0).count(),
         fewest=FEWEST_PEOPLE,
         speeds=charts.bars_with_intervals(

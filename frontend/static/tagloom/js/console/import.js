@@ -23,7 +23,9 @@ let uploads = [];
 /** @param {Upload[]} found */
 function choose(found) {
   uploads = found.filter(({ path }) => suffixes.some((end) => path.toLowerCase().endsWith(end)));
-  part("chosen").textContent = `Files chosen: ${uploads.length.toLocaleString("en")}.`;
+  part("chosen").textContent = uploads.length
+    ? `Files chosen: ${uploads.length.toLocaleString("en")}. Now choose Import.`
+    : "None of these files is of a kind that can be imported.";
 }
 
 /** @param {string} name */
@@ -105,6 +107,7 @@ const stay = (event) => event.preventDefault();
 async function attempt(work) {
   form.inert = part("onward").hidden = part("for-real").hidden = true;
   part("outcome").hidden = false;
+  part("outcome").scrollIntoView({ block: "nearest" });
   for (const id of ["problems", "summary", "new-tags"]) part(id).replaceChildren();
   addEventListener("beforeunload", stay);
   try {
@@ -121,6 +124,9 @@ async function attempt(work) {
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
+  if (!uploads.length && !["labels", "tags", "s3_prefix"].some((name) => input(name)?.value)) {
+    return part("chosen").replaceChildren("Choose a folder or some files first.");
+  }
   const preview = event.submitter?.getAttribute("name") === "preview";
   attempt(async () => run(await send(preview), false));
 });

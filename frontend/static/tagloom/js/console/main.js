@@ -66,11 +66,23 @@ function connectUnpacking(form) {
   };
 }
 
+/** @param {HTMLElement} button follows the text that it copies */
+function connectCopying(button) {
+  button.hidden = !isSecureContext; // browsers keep the clipboard from plain HTTP
+  button.onclick = async () => {
+    await navigator.clipboard.writeText(button.previousElementSibling?.textContent ?? "");
+    button.textContent = "Copied";
+  };
+}
+
 const live = document.getElementById("live");
 const busy = document.querySelector("[data-busy]");
 if (live) keepCurrent(live);
 if (busy) followJob(busy);
 document.querySelector("[data-back]")?.addEventListener("click", () => history.back());
+for (const button of document.querySelectorAll("button")) {
+  if (button.matches("[data-copy]")) connectCopying(button);
+}
 
 for (const form of document.forms) {
   if (form.matches(".selectable")) connectSelection(form);
