@@ -1,11 +1,13 @@
 """Simulated annotators on sockets against a real `tagloom serve`, with retraining on.
 
     python benchmarks/sockets.py --home FOLDER
-    .ci/with-postgresql python benchmarks/sockets.py --home FOLDER
+    FSYNC=on .ci/with-postgresql python benchmarks/sockets.py --home FOLDER
 
-Each answers once a second, and after ten answers also submits and takes the next image. The project
-starts with 10,000 finished images and scale.py's models, in a home of its own or in the empty
-database that DATABASE_URL names. With a long --seconds this is the test for flat memory.
+Each answers once a second, and after ten answers also submits and takes the next image. With
+--preloading they lease ahead as the page does, which costs a second screen for each image.
+
+The project starts with 10,000 finished images and scale.py's models, in a home of its own or in the
+empty database that DATABASE_URL names. With a long --seconds this is the test for flat memory.
 """
 
 import argparse
@@ -119,6 +121,7 @@ class Crowd:
     url: str
     starts: float  # when all have joined, and the measuring begins
     ends: float
+    preloading: bool
     waits: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     errors: Counter[str] = field(default_factory=Counter)
     answered: int = 0
@@ -142,6 +145,7 @@ class Crowd:
     async def _work(self, line: Any, random: np.random.Generator) -> None:
         due, left = time.monotonic() + random.random(), random.integers(ANSWERS_AN_IMAGE) + 1
         state = screen = (await self._call(line, "next"))["screen"]
+        ahead = await self._preload(line, screen) if self.preloading else None
         while (due := due + 1) < self.ends and time.monotonic() < self.ends:
             await asyncio.sleep(due - time.monotonic())
             best, image_id = state["suggestions"][0], screen["image"]["id"]
@@ -150,8 +154,16 @@ class Crowd:
             self.answered += 1
             if not (left := left - 1):
                 await self._call(line, "submit", image=image_id)
-                state = screen = (await self._call(line, "next"))["screen"]
+                asking = (
+                    self._call(line, "open", image=ahead) if ahead else self._call(line, "next")
+                )
+                state = screen = (await asking)["screen"]
+                ahead = await self._preload(line, screen) if ahead else None
                 left = ANSWERS_AN_IMAGE
+
+    async def _preload(self, line: Any, screen: Any) -> int:
+        reply = await self._call(line, "next", holding=[screen["image"]["id"]])
+        return reply["screen"]["image"]["id"]
 
     async def _call(self, line: Any, kind: str, **fields: Any) -> Any:
         started = time.monotonic()
@@ -192,9 +204,11 @@ async def watch(crowd: Crowd, web: list[str]) -> None:
         )
 
 
-async def load(url: str, web: list[str], cookies: list[str], seconds: int) -> Crowd:
+async def load(
+    url: str, web: list[str], cookies: list[str], seconds: int, preloading: bool
+) -> Crowd:
     starts = time.monotonic() + len(cookies) / JOINING_A_SECOND + 3
-    crowd = Crowd(url, starts, starts + seconds)
+    crowd = Crowd(url, starts, starts + seconds, preloading)
     people = (crowd.take_part(cookie, number) for number, cookie in enumerate(cookies))
     await asyncio.gather(watch(crowd, web), *people)
     return crowd
@@ -206,6 +220,7 @@ def main() -> None:
     parser.add_argument("--annotators", type=int, default=500)
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--processes", type=int, default=1, help="web processes")
+    parser.add_argument("--preloading", action="store_true")
     arguments = parser.parse_args()
     people, seconds, processes = arguments.annotators, arguments.seconds, arguments.processes
     models, database = synthetic.small_models(arguments.home), os.environ.get("DATABASE_URL", "")
@@ -226,7 +241,7 @@ def main() -> None:
             print(f"Restart to first page: median {restart:.2f} s (target 2)")
             print(f"Web process, idle: {megabytes(process=web[0]):.0f} MB (target 130)", flush=True)
             synthetic.in_home(home, start_retraining, database=database)
-            crowd = asyncio.run(load(server.url, web, cookies, seconds))
+            crowd = asyncio.run(load(server.url, web, cookies, seconds, arguments.preloading))
         answers, jobs = synthetic.in_home(home, stored, database=database)
 
     for kind, waits in crowd.waits.items():
