@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from importlib.resources import files
 
 import numpy as np
@@ -8,7 +11,7 @@ from tagloom.engine.siglip.encoder import Siglip
 from tagloom.jobs.kinds import JobError
 from tagloom.jobs.models import Job
 from tagloom.jobs.runner import Attempt
-from tagloom.suggestions.encoder import download
+from tagloom.suggestions.encoder import _load, download
 
 PHOTOS = {"chelsea.png": "a cat", "coffee.png": "a cup of coffee", "rocket.jpg": "a rocket"}
 
@@ -37,3 +40,16 @@ def test_any_text_fits_and_case_and_punctuation_do_not_matter(tiny_siglip):
     assert model.encode_text("a dog") @ model.encode_text("a fox") < 0.9999
     for text in ("", "写真", "very long " * 100):
         assert np.linalg.norm(model.encode_text(text)) == pytest.approx(1, abs=1e-5)
+
+
+def test_onnx_runtime_keeps_no_device_id_and_no_reports(tiny_siglip, tmp_path):
+    script = "from tagloom.engine.siglip.encoder import *; Siglip(Path('.')).encode_text('a')"
+    bare = {"HOME": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", script], cwd=tiny_siglip, env=bare, check=True)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_provider_that_is_not_installed_is_named(tiny_siglip, settings):
+    settings.ENCODER_PROVIDERS = ["cuda"]
+    with pytest.raises(JobError, match=r"names cuda, but .*CPUExecutionProvider"):
+        _load(tiny_siglip, modified=0)

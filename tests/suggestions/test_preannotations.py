@@ -102,3 +102,10 @@ def test_a_failed_download_is_explained_and_a_local_folder_mends_it(
     assert tagloom("train", "zoo", env=offline).returncode == 0
     assert guesses(root, image_id(project, 30))[0]["tag"] == "red"
     assert "could not be downloaded" not in client.get("/admin/project/zoo/").text
+
+
+def test_only_an_administrator_names_a_folder_on_the_server(manager, client, tiny_siglip):
+    client.force_login(manager.user)
+    form = client.get("/admin/project/zoo/models/").context["form"].initial
+    refused = client.post("/admin/project/zoo/models/", form | {"encoder_folder": tiny_siglip})
+    assert "Only an administrator" in refused.text

@@ -7,6 +7,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from tagloom.core.signals import send_on_commit
+from tagloom.core.validation import require
 from tagloom.projects.models import LogEntry, Membership, Project, Revision, Role
 from tagloom.projects.signals import project_changed, results_outdated
 from tagloom.users.models import User
@@ -42,6 +43,8 @@ def change_project(project: Project, by: User | None = None, **changes: Any) -> 
     changes = {field: value for field, value in changes.items() if value != getattr(stored, field)}
     if not changes:
         return
+    if changes.get("encoder_folder"):
+        require(not by or by.is_superuser, "Only an administrator may name a folder on the server.")
     for field, value in changes.items():
         setattr(project, field, value)
     project.full_clean()

@@ -1,7 +1,8 @@
-"""Find the image model: in a folder that the manager has named, or on the model hub."""
+"""Find the image model: in a folder that an administrator has named, or on the model hub."""
 
 import hashlib
 import io
+import os
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -42,8 +43,16 @@ def siglip_for(project: Project, progress: Progress) -> Extractor:
 @lru_cache(maxsize=1)
 def _load(folder: Path, modified: int) -> Extractor:
     # ONNX Runtime is large, and only workers need it.
-    from tagloom.engine.siglip.encoder import Siglip
+    from tagloom.engine.siglip.encoder import Siglip, installed_providers
 
+    # It would fall back to the processor, and there without the eight bits that make it fast.
+    if missing := [
+        name for name in settings.ENCODER_PROVIDERS if name not in installed_providers()
+    ]:
+        raise JobError(
+            f"TAGLOOM_ONNX_PROVIDERS names {', '.join(missing)}, but this ONNX Runtime has only "
+            f"{', '.join(installed_providers())}."
+        )
     # Features are filed under the weights that made them, wherever those came from.
     with (folder / "model.safetensors").open("rb") as weights:
         digest = hashlib.file_digest(weights, "sha256").hexdigest()
@@ -59,6 +68,7 @@ def _load(folder: Path, modified: int) -> Extractor:
 
 def download(progress: Progress) -> Path:
     """The model's folder in the hub's cache. What is already there needs no network."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
 
     class Reporter(tqdm):  # type: ignore[type-arg]
@@ -80,7 +90,7 @@ def download(progress: Progress) -> Path:
         cause = str(error.__cause__ or error).partition("\n")[0]
         raise JobError(
             f"The image model {REPOSITORY} could not be downloaded: {cause.rstrip('.')}. "
-            "Retry, or on the Models page name a folder with a copy of it or choose the "
-            "classic features."
+            "Retry, or go to the Models page: choose the classic features, or as an "
+            "administrator name a folder with a copy of the model."
         ) from error
     return Path(paths[0]).parent

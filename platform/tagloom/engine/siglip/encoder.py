@@ -98,6 +98,10 @@ class Siglip:
             return _session(graph(tower), self.providers)
 
 
+def installed_providers() -> list[str]:
+    return list(onnxruntime.get_available_providers())
+
+
 def integers_are_faster() -> bool:
     """Whether eight bits pay on this processor. On older ones they only cost accuracy."""
     exact, quantised = (min(repeat(_trial_product(each), number=1, repeat=15)) for each in (0, 64))
