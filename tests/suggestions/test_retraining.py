@@ -6,7 +6,8 @@ from safetensors.numpy import load
 from tagloom.engine import rbm
 from tagloom.jobs import runner, services
 from tagloom.jobs.models import Job, State
-from tagloom.suggestions import registry
+from tagloom.projects.models import Revision
+from tagloom.suggestions import cooccurrence, registry
 from tests.support.data import image_id, make_project
 from tests.support.training import run_jobs, train
 
@@ -98,3 +99,23 @@ def test_model_files_are_plain_arrays_and_old_ones_are_removed(project, ann, roo
     assert len([name for name in stored if name.startswith("rbm")]) == registry.KEEP
     for name in stored:
         assert load(default_storage.open(f"projects/{project.pk}/models/{name}").read())
+
+
+def test_suggestions_go_on_while_the_storage_is_away(project, ann, monkeypatch):
+    assert in_rbm(ann, project) == {"cat"}
+    in_memory = cooccurrence.current(Revision.read(project.pk))
+    registry.publish(project.pk, "rbm", in_memory)
+    tries = []
+
+    def away(name):
+        tries.append(name)
+        raise OSError("no reply")
+
+    monkeypatch.setattr(registry, "_retry_at", 0)
+    with monkeypatch.context() as outage:
+        outage.setattr(default_storage, "open", away)
+        assert [in_rbm(ann, project) for _ in range(2)] == [{"cat"}] * 2
+    assert len(tries) == 1
+    assert cooccurrence.current(Revision.read(project.pk)) is in_memory
+    registry._retry_at = 0
+    assert cooccurrence.current(Revision.read(project.pk)) is not in_memory

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import time
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast
 from uuid import uuid4
@@ -28,8 +29,10 @@ Loaded = tuple[TrainedModel, Any] | tuple[None, None]
 model_trained = Signal()
 
 KEEP = 2  # the one before the newest stands in if that is damaged
+RETRY_S = 30  # after the storage has failed
 
 _loaded = RevisionCache[Loaded](size=32)
+_retry_at = 0.0
 
 
 def renew(
@@ -62,6 +65,9 @@ def publish(project_id: int, method: str, model: object, inputs: str = "") -> No
 
 
 def current(revision: Revision, method: str, kind: type[Model]) -> Model | None:
+    """While the storage is away, tagging goes on with the model in memory, or with none."""
+    global _retry_at
+
     def load(outdated: Loaded | None) -> Loaded:
         for row in _newest_first(revision.pk, method):
             if outdated and outdated[0] == row:
@@ -70,7 +76,14 @@ def current(revision: Revision, method: str, kind: type[Model]) -> Model | None:
                 return row, files.loads(kind, content)
         return None, None
 
-    return cast(Model | None, _loaded.get((revision.pk, method), revision.training, load)[1])
+    key = revision.pk, method
+    if time.monotonic() >= _retry_at:
+        try:
+            return cast(Model | None, _loaded.get(key, revision.training, load)[1])
+        except OSError as error:
+            logger.error("A model cannot be read: %s", error)
+            _retry_at = time.monotonic() + RETRY_S
+    return cast(Model | None, _loaded.get(key, 0, lambda _: (None, None))[1])
 
 
 def _newest_first(project_id: int, method: str) -> QuerySet[TrainedModel]:

@@ -130,13 +130,8 @@ if _bucket := env.text("TAGLOOM_S3_BUCKET"):
     env.needs("TAGLOOM_S3_BUCKET", "TAGLOOM_SECRET_KEY", because="all machines must share one key")
     _name, _, _folder = _bucket.removeprefix("s3://").partition("/")
     STORAGES["default"] = {
-        "BACKEND": "storages.backends.s3.S3Storage",
-        "OPTIONS": {
-            "bucket_name": _name,
-            "location": _folder,
-            "max_memory_size": 2**24,
-            "use_threads": False,
-        },
+        "BACKEND": "tagloom.site.s3.BucketStorage",
+        "OPTIONS": {"bucket_name": _name, "location": _folder},
     }
 IMPORT_PREFIXES = env.listed("TAGLOOM_IMPORT_PREFIXES")
 DATA_UPLOAD_MAX_NUMBER_FILES = 200

@@ -15,10 +15,9 @@ from tagloom.site.commands.progress import TerminalProgress
 def check_storage() -> None:
     try:
         default_storage.delete(default_storage.save("check", ContentFile(b"")))
-    except Exception as error:  # each storage has exceptions of its own
-        raise click.ClickException(
-            f"The storage for pictures cannot be written: {error}"
-        ) from error
+        default_storage.exists("check")  # without the right to list, S3 refuses to say no
+    except OSError as error:
+        raise click.ClickException(f"The storage for pictures cannot be used: {error}") from error
 
 
 @click.command()
