@@ -4,9 +4,11 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 from django.utils import timezone
+from django_q.models import OrmQ
 
 from tagloom.jobs import kinds, runner, services
 from tagloom.jobs.models import Job, State
+from tagloom.site.cleaning import clean
 from tests.support.data import make_project
 from tests.support.processes import wait_until
 
@@ -59,7 +61,11 @@ def test_only_one_of_many_workers_gets_a_job(empty, kind):
 
 @pytest.mark.parametrize(
     ("fault", "runs", "message"),
-    [(KeyError("x"), 3, "KeyError: 'x'"), (kinds.JobError("No network."), 1, "No network.")],
+    [
+        (KeyError("x"), 3, "KeyError: 'x'"),
+        (kinds.JobError("No network."), 1, "No network."),
+        (kinds.JobError("No \0\udcff."), 1, "No \ufffd\ufffd."),
+    ],
 )
 def test_a_surprise_is_tried_again_and_a_known_failure_is_not(empty, kind, fault, runs, message):
     def fail(project, progress):
@@ -123,3 +129,15 @@ def test_bulk_jobs_take_turns(empty, kind, monkeypatch):
     runner.run_pending()
     assert chunks == ["zoo", "other"] * 4
     assert set(Job.objects.values_list("state", flat=True)) == {"done"}
+
+
+def test_a_call_goes_to_a_live_workers_own_queue_which_ends_with_it(empty, kind):
+    services.enqueue(kind(idle), empty.pk)
+    assert not OrmQ.objects.exists()
+    services.note_alive("here:1")
+    services.enqueue(kind(idle), empty.pk)
+    clean()
+    assert OrmQ.objects.get().key == "here:1"
+    services.note_gone("here:1")
+    clean()
+    assert not OrmQ.objects.exists()

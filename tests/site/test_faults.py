@@ -1,22 +1,12 @@
 """Kill parts of a running server. It must recover by itself, with nothing lost."""
 
-import os
-import signal
-from contextlib import suppress
-
 import pytest
 
 from tagloom.jobs.models import Job, State
 from tests.support.data import make_project
-from tests.support.processes import Server, descendants, is_running, wait_until
+from tests.support.processes import Server, descendants, is_running, kill, wait_until
 
 pytestmark = pytest.mark.slow
-
-
-def kill(pids):
-    for pid in pids:
-        with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
 
 
 def queue_processes(server):

@@ -4,6 +4,8 @@ from django.utils import timezone
 from tagloom.jobs.kinds import KINDS
 from tagloom.projects.models import Project
 
+MAX_STEP_LENGTH = 200
+
 
 class State(models.TextChoices):
     QUEUED = "queued"
@@ -21,7 +23,7 @@ class Job(models.Model):
     result = models.JSONField(null=True)
     lane = models.CharField(max_length=50)  # a project runs one job at a time in each
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
-    step = models.CharField(max_length=200, blank=True)
+    step = models.CharField(max_length=MAX_STEP_LENGTH, blank=True)
     progress = models.FloatField(default=0)  # of the step, from 0 to 1
     error = models.TextField(blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)

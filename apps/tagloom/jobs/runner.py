@@ -11,13 +11,14 @@ from functools import partial
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, InterfaceError, connection, transaction
 from django.utils import timezone
 
 from tagloom.core.errors import explain
+from tagloom.core.text import storable
 from tagloom.jobs import services
 from tagloom.jobs.kinds import KINDS, JobError, Kind, Lane, Progress
-from tagloom.jobs.models import Job, State
+from tagloom.jobs.models import MAX_STEP_LENGTH, Job, State
 
 logger = logging.getLogger(__name__)
 
@@ -88,15 +89,15 @@ def run(job: Job, watcher: Progress | None = None) -> None:
     except TurnOver:
         services.put_back(job)
     except JobError as error:
-        services.end(job, str(error))
+        services.end(job, storable(str(error)))
     except ValidationError as error:
-        services.end(job, explain(error))
+        services.end(job, storable(explain(error)))
     except KeyboardInterrupt:
         services.put_back(job)
         raise
     except Exception as error:
         logger.exception("Job %s failed", job)
-        services.retry_or_fail(job, f"{type(error).__name__}: {error}")
+        services.retry_or_fail(job, storable(f"{type(error).__name__}: {error}"))
     else:
         services.end(job, result=result)
 
@@ -140,11 +141,11 @@ class Attempt:
                 self.claimed = services.update_claimed(
                     self.job,
                     heartbeat_at=timezone.now(),
-                    step=self.step,
+                    step=storable(self.step, MAX_STEP_LENGTH),
                     progress=self.share,
                     attempts=self.attempts,
                 )
-            except DatabaseError:
+            except (DatabaseError, InterfaceError):
                 logger.warning("Job %s missed a heartbeat", self.job, exc_info=True)
                 connection.close()
         connection.close()

@@ -1,5 +1,6 @@
 """A job's life: queued, claimed, and ended or put back. Each move is one conditional update."""
 
+import random
 import time
 from collections.abc import Sequence
 from datetime import timedelta
@@ -118,8 +119,15 @@ def wait_for(job: Job, seconds: float) -> Job:
 
 
 @transaction.atomic
+def wake(worker: str) -> None:
+    """Each has a queue of its own. In a shared one, those with no room would take its calls."""
+    async_task("tagloom.jobs.runner.run_pending", cluster=worker)
+
+
 def wake_a_worker() -> None:
-    async_task("tagloom.jobs.runner.run_pending")
+    """If that one has no room, the others' supervisors notice the job a moment later."""
+    if names := list(_alive().values_list("name", flat=True)):
+        wake(random.choice(names))
 
 
 @prepared
@@ -227,5 +235,9 @@ def note_gone(worker: str) -> None:
     Worker.objects.filter(name=worker).delete()
 
 
+def _alive() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gt=timezone.now() - SILENCE_MEANS_DEAD)
+
+
 def live_workers() -> int:
-    return Worker.objects.filter(seen_at__gt=timezone.now() - SILENCE_MEANS_DEAD).count()
+    return _alive().count()

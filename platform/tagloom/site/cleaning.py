@@ -8,6 +8,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django_q.models import OrmQ, Task
 
 from tagloom.core.chunks import batched
 from tagloom.core.storage import delete_folder, project_folder, walk
@@ -27,6 +28,8 @@ def clean() -> None:
     _delete(Attempts.objects.filter(forgotten_at__lt=now))
     _delete(Receipt.objects.filter(created_at__lt=now - DAY))
     _delete(Worker.objects.filter(seen_at__lt=now - DAY))
+    _delete(OrmQ.objects.exclude(key__in=Worker.objects.values("name")))
+    _delete(Task.objects.all())  # django-q2 keeps every failure for good; they are in the log
     _delete(Delivery.objects.filter(created_at__lt=now - 30 * DAY))
     for export in Export.objects.filter(name="", created_at__lt=now - 7 * DAY):
         delete_export(export, None)
@@ -35,10 +38,8 @@ def clean() -> None:
         _delete(Import.objects.filter(pk=batch.pk))
     # What a worker has left behind when it was cut off.
     for project in Project.with_deleted.all():
-        folder, used = (
-            project_folder(project.pk),
-            set(project.models.values_list("file_name", flat=True)),
-        )
+        folder = project_folder(project.pk)
+        used = set(project.models.values_list("file_name", flat=True))
         for name in (*walk(f"{folder}/models"), *walk(f"{folder}/sent")):
             if name not in used and default_storage.get_modified_time(name) < now - DAY:
                 default_storage.delete(name)

@@ -104,16 +104,22 @@ class Web(Child):
 class Worker(Child):
     """A django-q2 cluster, and the upkeep of the job table."""
 
+    @property
+    def name(self) -> str:
+        return worker_name(self.process.pid)
+
     def start(self) -> None:
-        self.ignoring_since: float | None = None
+        self.waiting: Job | None = None
+        self.waiting_since = 0.0
         self.due_at = {"cleaning": time.monotonic() + 60}
         super().start()
 
     def run(self) -> None:
+        from django_q.brokers import get_broker
         from django_q.cluster import Cluster
 
         os.nice(10)  # annotators come first
-        cluster = Cluster()
+        cluster = Cluster(get_broker(self.name))
         cluster.start()
         cluster.sentinel.join()
 
@@ -121,22 +127,23 @@ class Worker(Child):
         super().check()
         services.reclaim_abandoned()
         self._keep_house()
-        if not services.claimable(worker_name(self.process.pid)).exists():
-            self.ignoring_since = None
+        job = services.claimable(self.name).first()
+        if job != self.waiting:
+            self.waiting, self.waiting_since = job, time.monotonic()
+        if job is None:
             return
-        services.wake_a_worker()
+        services.wake(self.name)
         # A process that is killed while idle takes django-q2's queue lock with it.
-        self.ignoring_since = self.ignoring_since or time.monotonic()
-        if time.monotonic() - self.ignoring_since > STUCK_S:
+        if time.monotonic() - self.waiting_since > STUCK_S:
             self.restart("takes no jobs")
 
     def _keep_house(self) -> None:
         if self._is_due("sign of life", 5):
-            services.note_alive(worker_name(self.process.pid))
+            services.note_alive(self.name)
         if self._is_due("retries", 60):
             services.revive_those_that_must_finish(Job.objects.all())
         if self._is_due("cleaning", 3600):
-            async_task("tagloom.site.cleaning.clean")
+            async_task("tagloom.site.cleaning.clean", cluster=self.name)
 
     def _is_due(self, chore: str, seconds: float) -> bool:
         if time.monotonic() < self.due_at.get(chore, 0):
@@ -148,9 +155,9 @@ class Worker(Child):
         """Jobs are safe to repeat, so there is nothing to wait for."""
         self.kill()
         with suppress(DatabaseError, InterfaceError):  # then they are found abandoned later
-            for job in services.running().filter(worker=worker_name(self.process.pid)):
+            for job in services.running().filter(worker=self.name):
                 services.put_back(job)
-            services.note_gone(worker_name(self.process.pid))
+            services.note_gone(self.name)
 
 
 def supervise(starters: Sequence[Callable[[], Child]]) -> None:
