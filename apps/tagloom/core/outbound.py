@@ -4,13 +4,19 @@ import http.client
 import ipaddress
 import socket
 import threading
-from collections.abc import Mapping
-from contextlib import closing, suppress
-from typing import Any
-from urllib.parse import urlsplit
+import time
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from email.message import Message
+from typing import Any, NamedTuple
+from urllib.parse import unquote_to_bytes, urlsplit, urlunsplit
 
 import orjson
 from django.conf import settings
+from django.utils.encoding import iri_to_uri
+
+from tagloom.core.text import storable
 
 MAX_REPLY_BYTES = 20_000_000
 CONNECTIONS = {"http": http.client.HTTPConnection, "https": http.client.HTTPSConnection}
@@ -21,45 +27,61 @@ class OutboundError(Exception):
     """The message says what went wrong, for the person who gave the address."""
 
 
-def post(url: str, body: bytes, headers: Mapping[str, str], seconds: float) -> tuple[int, bytes]:
-    """Send JSON, and return the reply's status and content. Redirects are not followed."""
-    sockets: list[socket.socket] = []
+class Reply(NamedTuple):
+    status: int
+    headers: Message
+    content: bytes
 
-    def connect(address: tuple[str, int], *_: object) -> socket.socket:
-        connected = _connect_checked(*address, seconds)
-        sockets.append(connected.dup())
-        return connected
 
-    def cut_off() -> None:
-        for each in sockets:
-            with suppress(OSError):
-                each.shutdown(socket.SHUT_RDWR)
-
-    # A socket's own timeout starts again with every byte that trickles in.
-    deadline = threading.Timer(seconds, cut_off)
-    deadline.start()
+def post(url: str, body: bytes, headers: Mapping[str, str], seconds: float) -> Reply:
+    """Send JSON. Redirects are not followed."""
     try:
         parts = urlsplit(url)
         if parts.scheme not in CONNECTIONS or not parts.hostname:
             raise OutboundError(f"{url} is not an http or https address.")
-        with closing(CONNECTIONS[parts.scheme](parts.hostname, parts.port)) as connection:
-            connection._create_connection = connect
-            target = parts._replace(scheme="", netloc="", fragment="").geturl() or "/"
-            connection.request(
-                "POST", target, body, {"Content-Type": "application/json", **headers}
-            )
-            response = connection.getresponse()
-            return response.status, response.read(MAX_REPLY_BYTES)
+        usual = {"Content-Type": "application/json", "User-Agent": "Tagloom"}
+        login, _, host = parts.netloc.rpartition("@")
+        if login:
+            usual["Authorization"] = f"Basic {b64encode(unquote_to_bytes(login)).decode()}"
+        target = iri_to_uri(urlunsplit(("", "", parts.path or "/", parts.query, "")))
+        with _cut_off_after(seconds) as connect, closing(CONNECTIONS[parts.scheme](host)) as link:
+            link._create_connection = connect
+            link.request("POST", target, body, {**usual, **headers})
+            response = link.getresponse()
+            return Reply(response.status, response.headers, response.read(MAX_REPLY_BYTES))
     except (OSError, ValueError, http.client.HTTPException) as error:
-        raise OutboundError(f"{url} cannot be reached: {error}.") from error
-    finally:
-        deadline.cancel()
-        for each in sockets:
-            each.close()
+        raise OutboundError(f"{url} cannot be reached: {storable(str(error), 300)}.") from error
+
+
+@contextmanager
+def _cut_off_after(seconds: float) -> Iterator[Callable[..., socket.socket]]:
+    """Gives a way to connect. A socket's own timeout starts again with each byte that comes."""
+    deadline = time.monotonic() + seconds
+
+    def connect(address: tuple[str, int], *_: object) -> socket.socket:
+        connected = _connect_checked(*address, seconds)
+        handle = stack.enter_context(connected.dup())  # TLS takes the other one over
+        timer = threading.Timer(deadline - time.monotonic(), _shut_down, [handle])
+        timer.start()
+        stack.callback(timer.cancel)
+        return connected
+
+    with ExitStack() as stack:
+        try:
+            yield connect
+        except (OSError, http.client.HTTPException) as error:
+            if time.monotonic() < deadline:
+                raise
+            raise TimeoutError(f"it has not answered within {seconds:g} s") from error
+
+
+def _shut_down(handle: socket.socket) -> None:
+    with suppress(OSError):
+        handle.shutdown(socket.SHUT_RDWR)
 
 
 def post_json(url: str, body: Any, token: str) -> Any:
-    status, content = post(url, orjson.dumps(body), {"Authorization": f"Bearer {token}"}, 60)
+    status, _, content = post(url, orjson.dumps(body), {"Authorization": f"Bearer {token}"}, 60)
     try:
         reply = orjson.loads(content)
     except orjson.JSONDecodeError as error:
@@ -87,6 +109,8 @@ def _connect_checked(host: str, port: int, seconds: float) -> socket.socket:
             "TAGLOOM_ALLOW_PRIVATE_ADDRESSES=1."
         )
     for each in found[:-1]:
-        with suppress(OSError):
-            return socket.create_connection((each, port), seconds)
+        with suppress(OSError):  # the addresses share the time
+            connected = socket.create_connection((each, port), seconds / len(found))
+            connected.settimeout(seconds)
+            return connected
     return socket.create_connection((found[-1], port), seconds)

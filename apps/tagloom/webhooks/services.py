@@ -1,13 +1,17 @@
 """Register webhooks, queue what they are to hear, and deliver it."""
 
+import re
+import time
 from collections.abc import Callable, Sequence
 from datetime import timedelta
+from http import HTTPStatus
 from typing import Any
 
 import orjson
 from django.db import transaction
 from django.db.models import Min
 from django.utils import timezone
+from django.utils.http import parse_http_date_safe
 from standardwebhooks import Webhook as Signer
 
 from tagloom.core.caches import RevisionCache
@@ -67,17 +71,15 @@ def publish(revision: Revision, event: Event, details: Callable[[], dict[str, An
 
 @job("Deliver webhooks", Lane.OUTBOUND, routine=True)
 def deliver(project: Project, progress: Progress) -> None:
+    rest = timedelta()
     for webhook in project.webhooks.all():
-        due = webhook.deliveries.filter(due_at__lte=timezone.now())
-        for delivery in due.order_by("due_at", "pk")[:SENT_AT_ONCE]:
-            if not _attempt(webhook, delivery):
-                # A server that is down would make every other one wait for its timeouts.
-                with transaction.atomic():
-                    due.update(due_at=timezone.now() + PAUSES[0])
-                break
+        due = webhook.deliveries.filter(due_at__lte=timezone.now()).order_by("due_at", "pk")
+        # A server that is down would make every other one wait for its timeouts.
+        if not all(_attempt(webhook, delivery) for delivery in due[:SENT_AT_ONCE]):
+            rest = PAUSES[0]
     waiting = Delivery.objects.filter(webhook__project=project).aggregate(first=Min("due_at"))
     if waiting["first"]:
-        enqueue(deliver, project.pk, max(waiting["first"] - timezone.now(), timedelta()))
+        enqueue(deliver, project.pk, max(waiting["first"] - timezone.now(), rest))
 
 
 def _attempt(webhook: Webhook, delivery: Delivery) -> bool:
@@ -88,15 +90,35 @@ def _attempt(webhook: Webhook, delivery: Delivery) -> bool:
         "webhook-signature": Signer(webhook.secret).sign(message_id, now, delivery.body),
     }
     try:
-        status, _ = post(webhook.url, delivery.body.encode(), headers, TIMEOUT_S)
-        delivered, outcome = 200 <= status < 300, f"It answered {status}."
+        status, told, _ = post(webhook.url, delivery.body.encode(), headers, TIMEOUT_S)
+        outcome, asked = f"It answered {status}.", _pause_asked(told.get("Retry-After", ""))
     except OutboundError as error:
-        delivered, outcome = False, str(error)
-    tried = len(delivery.attempts)
+        status, outcome, asked = 0, str(error), timedelta()
+    delivered, tried = 200 <= status < 300, len(delivery.attempts)
+    is_over = delivered or tried >= len(PAUSES)
     with transaction.atomic():
         Delivery.objects.filter(pk=delivery.pk).update(
             delivered=delivered,
-            due_at=None if delivered or tried >= len(PAUSES) else now + PAUSES[tried],
+            due_at=None if is_over else timezone.now() + max(PAUSES[tried], asked),
             attempts=[*delivery.attempts, {"at": now.isoformat(), "outcome": outcome}],
         )
+    if status == HTTPStatus.GONE:
+        _switch_off(webhook)
     return delivered
+
+
+def _pause_asked(retry_after: str) -> timedelta:
+    """It is a number of seconds, or a date."""
+    if re.fullmatch(r"[0-9]{1,9}", retry_after):
+        seconds = float(retry_after)
+    else:
+        seconds = (parse_http_date_safe(retry_after) or 0) - time.time()
+    return min(timedelta(seconds=seconds), PAUSES[-1])
+
+
+@transaction.atomic
+def _switch_off(webhook: Webhook) -> None:
+    Revision.lock(webhook.project_id).advance("rules")
+    Webhook.objects.filter(pk=webhook.pk).update(events=[])
+    webhook.deliveries.exclude(due_at=None).update(due_at=None)
+    LogEntry.add(webhook.project_id, None, "Switched off a webhook whose address answered 410 Gone")
