@@ -64,6 +64,19 @@ def test_a_participant_id_opens_no_account_but_the_personal_link_does(link):
     assert intruder.get("/api/v1/me/").json()["username"] == Entrant.objects.get().user.username
 
 
+def test_a_second_turn_from_prolific_is_not_shown_the_code_of_the_first(link, project):
+    client, told = Client(), {"agree": "on", "participant_id": "5f0a"}
+    client.post(link + ORIGIN, told | {"study_id": "77", "session_id": "abc"})
+    person = Api(Entrant.objects.get().user)
+    for _ in range(2):
+        person.submit(person.next(project), "cat")
+    assert "C0DE" in client.get("/projects/zoo/done/").text
+    assert client.get(link + ORIGIN).url == client.get(link).url == "/projects/zoo/"
+    again = link + ORIGIN.replace("abc", "def")
+    assert client.get(again).status_code == 200
+    assert "already taken part" in client.post(again, told).text
+
+
 def test_a_personal_link_stops_working_once_the_account_is_good_for_more(link):
     personal = re.search(r"/resume/\w+/", enter(link)[1].text)[0]
     other = make_project("other", 0)

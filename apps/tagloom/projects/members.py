@@ -95,14 +95,16 @@ def enter(invitation: Invitation, user: User | None, **origin: str) -> Entrant:
     project = invitation.project
     Revision.lock(project.pk)
     require(project.status == Status.OPEN, _("This project is not taking work just now."))
-    if (known := origin.get("participant_id")) and project.entrants.filter(participant_id=known):
+    named = origin.get("participant_id")
+    known = project.entrants.filter(participant_id=named).first() if named else None
+    if known and not known.completed_at:
         raise ValidationError(
             _(
                 "This participant has already started in another browser. Go on there, or ask "
                 "the project's manager for your personal link."
             )
         )
-    if user and project.entrants.filter(user=user):
+    if known or (user and project.entrants.filter(user=user)):
         raise ValidationError(_("You have already taken part in this project."))
     require(invitation.entrants.count() < invitation.most_people, _("All the places are taken."))
     user = user or create_user(f"guest-{secrets.token_hex(5)}")

@@ -56,21 +56,30 @@ def _accept(request: HttpRequest, invitation: Invitation) -> HttpResponse:
 def _is_returning(request: HttpRequest, invitation: Invitation) -> bool:
     if not isinstance(request.user, User):
         return False
-    project, named = invitation.project, request.GET.get(PROLIFIC["participant_id"])
-    if entrant := project.entrants.filter(user=request.user).first():
-        return named in (None, entrant.participant_id)  # two people may share a computer
-    return project.memberships.filter(user=request.user).exists()
+    entrant = invitation.project.entrants.filter(user=request.user).first()
+    if entrant is None:
+        return invitation.project.memberships.filter(user=request.user).exists()
+    differing = {
+        field for field, value in _origin(request).items() if value != getattr(entrant, field)
+    }
+    if entrant.completed_at:  # another study, or another turn in this one, has not earned the code
+        return not differing and entrant.invitation_id == invitation.pk
+    return "participant_id" not in differing  # two people may share a computer
+
+
+def _origin(request: HttpRequest) -> dict[str, str]:
+    """Prolific's parameters. An address that was copied by hand still has its placeholders."""
+    given = {field: request.GET.get(name, "") for field, name in PROLIFIC.items()}
+    return {field: value for field, value in given.items() if value and not value.startswith("{{")}
 
 
 def _enter(request: HttpRequest, invitation: Invitation) -> HttpResponse:
-    origin = {field: request.GET.get(name, "") for field, name in PROLIFIC.items()}
-    # Prolific's preview leaves its placeholders as they are.
-    initial = {field: value for field, value in origin.items() if not value.startswith("{{")}
-    form = ConsentForm(request.POST or None, initial=initial, label_suffix="")
+    origin = _origin(request)
+    form = ConsentForm(request.POST or None, initial=origin, label_suffix="")
     if not form.is_valid():
         return _form_page(request, "projects/enter.html", invitation, form)
     user = request.user if isinstance(request.user, User) else None
-    if user and invitation.project.entrants.filter(user=user) and origin["participant_id"]:
+    if user and invitation.project.entrants.filter(user=user) and "participant_id" in origin:
         user = None
     try:
         rates.NEW_ACCOUNTS_FROM_AN_ADDRESS.spend(rates.address_of(request))
