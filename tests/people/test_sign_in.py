@@ -2,6 +2,7 @@ import re
 from email import message_from_bytes
 
 import httpx
+import pytest
 from aiosmtpd.controller import Controller
 from django.contrib.auth.hashers import make_password
 from oidc_provider_mock import run_server_in_thread
@@ -26,12 +27,23 @@ SERVE = (TAGLOOM, "serve", "--no-worker")
 def test_guessing_a_password_is_stopped_and_signing_in_rightly_is_not(db, client):
     create_user("ann", PASSWORD)
 
-    def attempt(password):
-        return client.post("/sign-in/", {"username": "ann", "password": password}).status_code
+    def attempt(password, address="192.0.2.1"):
+        form = {"username": "ann", "password": password}
+        return client.post("/sign-in/", form, REMOTE_ADDR=address).status_code
 
     assert {attempt(PASSWORD) for _ in range(12)} == {302}
     assert [attempt("guess") for _ in range(11)] == [200] * 10 + [429]
-    assert attempt(PASSWORD) == 429
+    assert attempt(PASSWORD) == attempt(PASSWORD, "::ffff:192.0.2.1") == 429
+    assert attempt(PASSWORD, "::ffff:192.0.2.2") == attempt(PASSWORD, "not:an:address") == 302
+    assert {attempt("guess", f"2001:db8:{number}::1") for number in range(40)} == {200}
+    assert attempt("guess", "192.0.2.3") == 429
+
+
+@pytest.mark.parametrize(("page", "field"), [("password", "old_password"), ("email", "password")])
+def test_a_session_does_not_help_to_guess_its_password(db, client, page, field):
+    client.force_login(create_user("ann", PASSWORD))
+    told = [client.post(f"/account/{page}/", {field: "guess"}).text for _ in range(11)]
+    assert ["Too many attempts" in each for each in told] == [False] * 10 + [True]
 
 
 def test_an_administrators_link_sets_a_password_once(root, client):
@@ -87,7 +99,7 @@ def test_signing_in_through_an_oidc_provider_never_takes_over_an_account(open_pa
         )
         env = new_installation(
             tmp_path / "home",
-            TAGLOOM_OIDC_ISSUER=issuer,
+            TAGLOOM_OIDC_ISSUER=f"{issuer}/",
             TAGLOOM_OIDC_CLIENT_ID="tagloom",
             TAGLOOM_OIDC_SECRET="secret",
             TAGLOOM_OIDC_NAME="the campus",

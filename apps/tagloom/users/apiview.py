@@ -1,11 +1,12 @@
 """What every REST call shares: its caller, read-only tokens, and safe retries."""
 
 import hashlib
+from contextlib import suppress
 from typing import Any
 
 import orjson
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
+from django.db import DatabaseError, InterfaceError, transaction
 from django.db.models import QuerySet
 from rest_framework.exceptions import APIException
 from rest_framework.generics import GenericAPIView
@@ -52,7 +53,8 @@ class Api(GenericAPIView[Any]):
         if isinstance(exc, _Repeated):
             return Response(exc.receipt.reply, exc.receipt.status)
         if self.receipt:  # a call that fails has changed nothing, and may be made again
-            self.receipt.delete()
+            with suppress(DatabaseError, InterfaceError):  # which must not hide the first error
+                self.receipt.delete()
             self.receipt = None
         return super().handle_exception(exc)
 

@@ -2,7 +2,13 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import AuthenticationForm, PasswordResetForm, UserCreationForm
+from django.contrib.auth.forms import (
+    AuthenticationForm,
+    PasswordChangeForm,
+    PasswordResetForm,
+    UserCreationForm,
+)
+from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -13,17 +19,18 @@ from tagloom.users.models import ApiToken, User
 class SignInForm(AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         assert self.request
-        name = self.cleaned_data.get("username", "").casefold()
-        limits = [
-            (rates.WRONG_PASSWORDS_FROM_AN_ADDRESS, rates.address_of(self.request)),
-            (rates.WRONG_PASSWORDS_FOR_A_NAME, name),
-        ]
-        for rate, who in limits:
-            rate.spend(who)
-        cleaned = super().clean()
-        for rate, who in limits:
-            rate.refund(who)
-        return cleaned
+        with rates.password_attempt(self.request, self.cleaned_data.get("username", "")):
+            return super().clean()
+
+
+class ChangePasswordForm(PasswordChangeForm):
+    def __init__(self, request: HttpRequest, **options: Any) -> None:
+        super().__init__(**options)
+        self.request = request
+
+    def clean_old_password(self) -> str:
+        with rates.password_attempt(self.request, self.user.get_username()):
+            return super().clean_old_password()
 
 
 class SignUpForm(UserCreationForm):  # type: ignore[type-arg]
@@ -56,11 +63,15 @@ class EmailForm(forms.ModelForm):  # type: ignore[type-arg]
         model = User
         fields = ("email",)
 
+    def __init__(self, request: HttpRequest) -> None:
+        super().__init__(request.POST or None, instance=request.user, label_suffix="")
+        self.request = request
+
     def clean_password(self) -> None:
         """Whoever sets the address can reset the password."""
-        rates.WRONG_PASSWORDS_FOR_A_NAME.spend(self.instance.username.casefold())
-        if not self.instance.check_password(self.cleaned_data["password"]):
-            raise forms.ValidationError(_("That is not your password."))
+        with rates.password_attempt(self.request, self.instance.username):
+            if not self.instance.check_password(self.cleaned_data["password"]):
+                raise forms.ValidationError(_("That is not your password."))
 
 
 class TokenForm(forms.ModelForm):  # type: ignore[type-arg]

@@ -3,9 +3,6 @@ from django.urls import path, reverse_lazy
 
 from tagloom.users import views
 
-change_password = auth.PasswordChangeView.as_view(
-    template_name="users/password.html", success_url=reverse_lazy("account")
-)
 set_password = auth.PasswordResetConfirmView.as_view(
     template_name="users/reset.html",
     success_url=reverse_lazy("home"),
@@ -20,7 +17,7 @@ urlpatterns = [
     path("forgot/", views.Forgot.as_view(), name="forgot"),
     path("reset/<uidb64>/<token>/", set_password, name="password_reset_confirm"),
     path("account/", views.account, name="account"),
-    path("account/password/", change_password, name="password"),
+    path("account/password/", views.ChangePassword.as_view(), name="password"),
     path("account/email/", views.change_email, name="email"),
     path("account/tokens/<int:token_id>/revoke/", views.revoke_token, name="revoke-token"),
 ]

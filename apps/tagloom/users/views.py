@@ -7,12 +7,20 @@ from django.contrib.auth import views as auth
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from tagloom.users import services
 from tagloom.users.authentication import signed_in
-from tagloom.users.forms import EmailForm, ResetForm, SignInForm, SignUpForm, TokenForm
+from tagloom.users.forms import (
+    ChangePasswordForm,
+    EmailForm,
+    ResetForm,
+    SignInForm,
+    SignUpForm,
+    TokenForm,
+)
 from tagloom.users.models import User
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -34,6 +42,15 @@ class SignIn(auth.LoginView):
         if form.has_error("__all__", "rate"):
             response.status_code = 429
         return response
+
+
+class ChangePassword(auth.PasswordChangeView):
+    form_class = ChangePasswordForm
+    template_name = "users/password.html"
+    success_url = reverse_lazy("account")
+
+    def get_form_kwargs(self) -> dict[str, Any]:
+        return super().get_form_kwargs() | {"request": self.request}
 
 
 class Forgot(auth.PasswordResetView):
@@ -85,7 +102,7 @@ def account(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def change_email(request: HttpRequest) -> HttpResponse:
-    form = EmailForm(request.POST or None, instance=signed_in(request), label_suffix="")
+    form = EmailForm(request)
     if not form.is_valid():
         return render(request, "users/email.html", {"form": form})
     form.save()
