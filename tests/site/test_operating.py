@@ -12,6 +12,7 @@ import pytest
 from django.db import connection
 
 from tagloom.site import logs
+from tagloom.site.environment import database
 from tests.support.data import image_id
 from tests.support.processes import (
     TAGLOOM,
@@ -26,9 +27,13 @@ from tests.support.processes import (
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        ({"TAGLOOM_URL": "tags.example.org"}, "TAGLOOM_URL must be an address that starts with"),
+        (
+            {"TAGLOOM_URL": "https:/tags.example.org"},
+            "TAGLOOM_URL must be an address that starts with",
+        ),
         ({"DATABASE_URL": "mysql://a:hidden@b/c"}, "DATABASE_URL must be"),
         ({"TAGLOOM_S3_BUCKET": "b"}, "needs TAGLOOM_SECRET_KEY too"),
+        ({"TAGLOOM_OIDC_ISSUER": "http://id.example.org"}, "must be an https address"),
         ({"TAGLOOM_ALLOW_PRIVATE_ADDRESSES": "yes"}, "must be one of 0, 1"),
     ],
 )
@@ -37,6 +42,12 @@ def test_a_bad_setting_is_named_at_the_start(tmp_path, given, cause):
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert cause in done.stderr
     assert "hidden" not in done.stderr
+
+
+def test_postgresql_is_not_awaited_for_ever_unless_its_address_says_so(monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", "postgres://ann@db/tags?connect_timeout=0")
+    options = database()["OPTIONS"]
+    assert (options["connect_timeout"], options["keepalives_idle"]) == (0, 20)
 
 
 def test_the_deployment_check_is_clean_with_a_public_address(db):
@@ -124,13 +135,14 @@ def test_a_backup_made_during_work_restores_whole(project, ann, tmp_path, empty_
 
 def test_an_upgrade_makes_a_backup_first_and_newer_data_is_left_alone(tmp_path):
     env = new_installation(tmp_path)
-    tagloom("check", env=env, check=True)
-    with closing(sqlite3.connect(tmp_path / "tagloom.sqlite3", isolation_level=None)) as database:
-        database.execute("DROP TABLE console_summary")
-        database.execute("DELETE FROM django_migrations WHERE app = 'console'")
+    tagloom("check", env=env, check=True, umask=0o022)
+    assert (tmp_path / "tagloom.sqlite3").stat().st_mode & 0o077 == 0
+    with closing(sqlite3.connect(tmp_path / "tagloom.sqlite3", isolation_level=None)) as stored:
+        stored.execute("DROP TABLE console_summary")
+        stored.execute("DELETE FROM django_migrations WHERE app = 'console'")
         tagloom("check", env=env, check=True)
         assert len(list(tmp_path.glob("backups/*.sqlite3"))) == 1
-        database.execute(
+        stored.execute(
             "INSERT INTO django_migrations VALUES (999, 'projects', '0099_next', '2099-01-01')"
         )
     assert "written by a newer Tagloom" in tagloom("export", "zoo", env=env).stderr

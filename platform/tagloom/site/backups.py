@@ -114,7 +114,7 @@ def _postgresql(program: str, *arguments: str) -> None:
     target = make_conninfo(**{name: str(v) for name, v in (parts | own["OPTIONS"]).items() if v})
     done = subprocess.run(
         [program, f"--dbname={target}", *arguments],
-        env=os.environ | {"PGPASSWORD": own["PASSWORD"]},
+        env=os.environ | ({"PGPASSWORD": own["PASSWORD"]} if own["PASSWORD"] else {}),
         capture_output=True,
         text=True,
     )

@@ -7,7 +7,7 @@ from django.core.exceptions import ImproperlyConfigured, ValidationError
 from django.db import OperationalError
 from django.utils.module_loading import import_string
 
-from tagloom.site.startup import load_django, migrate
+from tagloom.site.startup import create_privately, load_django, migrate
 
 # Each is imported when it is used.
 COMMANDS = {
@@ -59,6 +59,7 @@ def tagloom(context: click.Context) -> None:
 
     Data is kept in the folder that TAGLOOM_HOME names, or else in your user data folder.
     """
+    create_privately()
     if context.invoked_subcommand not in WITHOUT_MIGRATING:
         migrate()
 

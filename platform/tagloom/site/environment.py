@@ -7,6 +7,15 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ImproperlyConfigured
 from environ import Env
 
+MAY_BE_LOCAL = ("sqlite", "postgres", "postgresql", "unix")  # a file or a socket, and no host
+# By default a server that has vanished holds a thread for minutes, or in mid-query for two hours.
+PATIENCE = {
+    "connect_timeout": 10,
+    "keepalives_idle": 20,
+    "keepalives_interval": 5,
+    "keepalives_count": 4,
+}
+
 
 def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
@@ -29,7 +38,8 @@ def address(name: str, *schemes: str) -> str:
     value = text(name)
     try:
         parts = urlsplit(value)
-        is_valid = parts.scheme in schemes and (parts.netloc or parts.path) and parts.port != 0
+        place = parts.hostname or (parts.scheme in MAY_BE_LOCAL and parts.path)
+        is_valid = parts.scheme in schemes and place and parts.port != 0
     except ValueError:
         is_valid = False
     if value and not is_valid:
@@ -51,7 +61,19 @@ def secret(name: str, shortest: int) -> str:
 
 def database() -> dict[str, Any]:
     url = address("DATABASE_URL", "postgres", "postgresql", "sqlite")
-    return dict(Env.db_url_config(url)) if url else {}
+    named = dict(Env.db_url_config(url)) if url else {}
+    if url.lower().startswith("postgres"):
+        named["OPTIONS"] = PATIENCE | named.get("OPTIONS", {})
+    return named
+
+
+def issuer() -> str:
+    """allauth trusts a token because it came over TLS, and adds a slash to the address."""
+    url = address("TAGLOOM_OIDC_ISSUER", "https", "http")
+    parts = urlsplit(url)
+    if parts.scheme == "http" and parts.hostname not in ("localhost", "127.0.0.1", "::1"):
+        raise ImproperlyConfigured("TAGLOOM_OIDC_ISSUER must be an https address.")
+    return url.rstrip("/")
 
 
 def mail() -> dict[str, Any]:

@@ -156,7 +156,7 @@ DEFAULT_FROM_EMAIL = env.text("TAGLOOM_MAIL_FROM")
 EMAIL_TIMEOUT = 10
 
 OIDC_NAME = ""
-if _issuer := env.address("TAGLOOM_OIDC_ISSUER", "https", "http"):
+if _issuer := env.issuer():
     env.needs(
         "TAGLOOM_OIDC_ISSUER",
         "TAGLOOM_OIDC_CLIENT_ID",

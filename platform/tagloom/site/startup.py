@@ -4,7 +4,8 @@ import fcntl
 import gc
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import django
 from django.conf import settings
@@ -29,6 +30,13 @@ def load_django() -> None:
     gc.freeze()
 
 
+def create_privately() -> None:
+    """A folder that was there before may be open to all. SQLite's other files copy this mode."""
+    if connection.vendor == "sqlite":
+        with suppress(OSError):  # it exists, or SQLite will tell what is wrong
+            Path(connection.settings_dict["NAME"]).touch(0o600, exist_ok=False)
+
+
 def migrate() -> None:
     with _alone():
         executor = MigrationExecutor(connection)
@@ -46,7 +54,7 @@ def migrate() -> None:
         if loader.applied_migrations and connection.vendor == "sqlite":
             from tagloom.site.backups import copy_sqlite
 
-            (settings.HOME / "backups").mkdir(exist_ok=True)
+            (settings.HOME / "backups").mkdir(0o700, exist_ok=True)
             copy_sqlite(
                 settings.HOME / f"backups/before-upgrade-{timezone.now():%Y%m%d-%H%M%S}.sqlite3"
             )
