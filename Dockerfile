@@ -4,7 +4,8 @@ FROM python:3.11-slim-bookworm
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends postgresql-client \
     && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 1000 --home-dir /data --create-home tagloom
+    && useradd --uid 1000 --user-group --home-dir /data --no-create-home tagloom \
+    && install --directory --owner tagloom --group tagloom --mode 700 /data
 
 WORKDIR /source
 COPY requirements.txt .
@@ -12,7 +13,8 @@ RUN pip install --no-cache-dir --requirement requirements.txt
 COPY . .
 RUN pip install --no-cache-dir --no-deps .
 
-ENV TAGLOOM_HOME=/data HF_HOME=/data/huggingface PYTHONUNBUFFERED=1
+# A container's own host name means nothing outside it, so printed links need an address.
+ENV TAGLOOM_HOME=/data TAGLOOM_URL=http://127.0.0.1:8000 HF_HOME=/data/huggingface PYTHONUNBUFFERED=1
 USER tagloom
 WORKDIR /data
 VOLUME /data

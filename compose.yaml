@@ -9,8 +9,8 @@ x-tagloom: &tagloom
   environment:
     DATABASE_URL: postgres://tagloom:${POSTGRES_PASSWORD}@postgres/tagloom
     REDIS_URL: redis://redis
-    # The proxy arrives from Docker's own network. This is safe while the port is on loopback.
-    FORWARDED_ALLOW_IPS: "*"
+    # The proxy arrives from one of Docker's networks. This is safe while the port is on loopback.
+    FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-10.0.0.0/8,172.16.0.0/12,192.168.0.0/16}
   volumes:
     - data:/data
   depends_on:
@@ -39,6 +39,7 @@ services:
 
   postgres:
     image: postgres:15
+    shm_size: 256mb  # parallel queries outgrow Docker's 64 MB
     restart: unless-stopped
     environment:
       POSTGRES_USER: tagloom
