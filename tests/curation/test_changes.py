@@ -131,6 +131,10 @@ def test_anonymising_keeps_the_work_and_leaves_no_row_that_names_the_person(root
     before = exported(project)
     root.post("projects/zoo/removals/", username="person0", anonymise=True)
     run_jobs()
+    moving = project.jobs.filter(kind="move_work")
+    moving.update(state="queued")  # as if its worker had died at the very end
+    run_jobs()
+    assert list(moving.values_list("state", "arguments")) == [("done", {})]
     naming = [
         (model, link.name)
         for model in owned_models()

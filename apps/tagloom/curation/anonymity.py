@@ -34,8 +34,9 @@ def remove_person(project: Project, user: User, by: User | None, *, anonymise: b
     start(move_work, project.pk, quick=revision.results <= QUICK, old=user.pk, new=nobody.pk)
 
 
-@job("Anonymise a person's work", Lane.ERRAND)
-def move_work(project: Project, progress: Progress, old: int, new: int) -> None:
+@job("Anonymise a person's work", Lane.ERRAND, must_finish=True)
+def move_work(project: Project, progress: Progress, old: int = 0, new: int = 0) -> None:
+    """It ends by forgetting its arguments, and may yet be run again."""
     models = [model for model in owned_models() if model is not Restriction]
     for number, model in enumerate(models):
         progress.report("Anonymising", number / len(models))
