@@ -38,10 +38,8 @@ def plan(
     into: str = "",
 ) -> Change:
     """A change that is checked, and not yet made."""
-    change, vocabulary = (
-        Change(project=project, user=by, action=action),
-        current_vocabulary(project.pk),
-    )
+    change = Change(project=project, user=by, action=action)
+    vocabulary = current_vocabulary(project.pk)
     if action in WITH_TAG:
         require(tag, "Name the tag.")
         change.tag_id = vocabulary.id_in_use(tag)

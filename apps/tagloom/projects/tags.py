@@ -52,9 +52,8 @@ def add_tags(project: Project, names: Iterable[str], by: User | None) -> int:
 def check_new_name(tag: Tag, name: str) -> str:
     name = clean_name(name)
     same = {"project": tag.project_id, "key": name_key(name)}
-    if Tag.objects.filter(**same).exclude(pk=tag.pk) or Alias.objects.filter(**same).exclude(
-        tag=tag
-    ):
+    tags, aliases = Tag.objects.exclude(pk=tag.pk), Alias.objects.exclude(tag=tag)
+    if tags.filter(**same) or aliases.filter(**same):
         raise ValidationError(f"The project already has a tag called “{name}”.")
     return name
 

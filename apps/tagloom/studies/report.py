@@ -66,9 +66,7 @@ def report(study: Study) -> Report:
     if not blocks:
         return Report(0, False, [], [])
     people = len(blocks[study.methods[0]])
-    with warnings.catch_warnings(
-        action="ignore"
-    ):  # of samples too small or too even, given as None
+    with warnings.catch_warnings(action="ignore"):  # samples too small or too even give None
         methods = [_result(method, blocks[method]) for method in study.methods]
         comparisons = [
             each

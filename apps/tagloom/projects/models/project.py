@@ -175,9 +175,7 @@ class Revision(models.Model):
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True)
     vocabulary = models.BigIntegerField(default=0)
-    order = models.BigIntegerField(
-        default=0
-    )  # which images there are, and where in their galleries
+    order = models.BigIntegerField(default=0)  # which images there are, and where
     results = models.BigIntegerField(default=0)  # moves by one for each changed image
     training = models.BigIntegerField(default=0)
     rules = models.BigIntegerField(default=0)  # settings, and whose votes count for how much

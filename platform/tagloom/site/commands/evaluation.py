@@ -63,10 +63,8 @@ def evaluate(
 
     project, output = find_project(slug), output or Path(f"{slug}-evaluation")
     image_ids = dict(project.images.values_list("key", "pk"))
-    paths, finder = (
-        read_test_files(file_source(split, split.name)) if split else [],
-        PathFinder(image_ids),
-    )
+    paths = read_test_files(file_source(split, split.name)) if split else []
+    finder = PathFinder(image_ids)
     listed = [image_ids[key] for path in paths for key in finder.find(path)]
     trial = Trial.split(project, listed if split else hold_out, seed)
     click.echo(
