@@ -1,5 +1,6 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 from django.utils import timezone
 
 from tagloom.jobs.models import State
@@ -147,3 +148,10 @@ def test_a_mistake_among_the_folded_options_unfolds_them(client):
     url, form = "/admin/project/zoo/export/", {"format": "csv", "keep_together": "galleries"}
     assert "<details>" in client.get(url).text
     assert "<details open>" in client.post(url, form | {"split": "half"}).text
+
+
+def test_the_grid_links_to_each_image_and_offers_names_as_text(client, project):
+    client.post("/admin/project/zoo/tags/", {"names": '"><b>owl'})
+    grid = client.get("/admin/project/zoo/images/").text
+    assert f'href="{reverse("admin:image", args=["zoo", image_id(project, 0)])}"' in grid
+    assert '<option value="&quot;&gt;&lt;b&gt;owl"><option value="cat">' in grid

@@ -33,15 +33,16 @@ def _number(request: HttpRequest, name: str) -> int:
     return int(text) if text.isdecimal() and len(text) < 18 else 0
 
 
-def _tiles(project: Project, images: list[Image]) -> list[tuple[Image, list[str]]]:
+def _tiles(project: Project, images: list[Image]) -> list[tuple[Image, str]]:
     results, vocabulary = results_of([image.pk for image in images]), current_vocabulary(project.pk)
-    return [(image, names_with(True, results[image.pk], vocabulary)) for image in images]
+    return [(image, ", ".join(names_with(True, results[image.pk], vocabulary))) for image in images]
 
 
 @for_manager
 def browse(request: HttpRequest, project: Project) -> HttpResponse:
     phrase, like = typed(request, "q")[:200], _number(request, "like")
-    job = project.jobs.filter(kind=search.name, pk=_number(request, "search")).first()
+    job_id = _number(request, "search")
+    job = project.jobs.filter(kind=search.name, pk=job_id).first() if job_id else None
     if (phrase or like) and job is None:
         quick = not phrase and not project.images.all()[QUICK_SEARCH:].exists()
         query = request.GET.copy()
