@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
@@ -155,3 +157,15 @@ def test_the_grid_links_to_each_image_and_offers_names_as_text(client, project):
     grid = client.get("/admin/project/zoo/images/").text
     assert f'href="{reverse("admin:image", args=["zoo", image_id(project, 0)])}"' in grid
     assert '<option value="&quot;&gt;&lt;b&gt;owl"><option value="cat">' in grid
+
+
+def test_of_near_duplicates_all_but_the_first_are_selected(client, project):
+    same = photo("green")
+    import_files(project, {"h/a.jpg": same, "h/b.jpg": same})
+    client.get("/admin/project/zoo/images/duplicates/")
+    run_jobs()
+    page = client.get("/admin/project/zoo/images/duplicates/")
+    groups = page.context["groups"]
+    assert groups
+    others = [image.path for group in groups for image, _ in group[1:]]
+    assert re.findall(r'aria-label="Select ([^"]*)" checked', page.text) == others

@@ -48,7 +48,8 @@ export class Sweep {
   async choose(tag) {
     history.replaceState(null, "", `?${new URLSearchParams({ tag })}`);
     [this.#lastPage, this.#totals] = [undefined, { yes: 0, seen: 0 }];
-    part("examples").replaceChildren();
+    for (const id of ["examples", "description"]) part(id).replaceChildren();
+    part("question").textContent = gettext("Looking for “%(tag)s”…", { tag });
     this.#fetch(tag);
     const { examples = {} } = await this.connection.send({ type: "examples", tags: [tag] });
     if (this.#page?.tag === tag)
@@ -133,9 +134,15 @@ export class Sweep {
     const { tiles, notice } = reply;
     if (notice) notify(notice);
     this.connection.follow(reply);
-    if (!tiles) return void Object.assign(part("desk").dataset, { state: "choosing" });
+    if (!tiles) return this.#offerTags();
     const likely = tiles.filter(({ probability }) => (probability ?? 0) >= 0.5);
     this.#show({ tag, tiles, marked: new Set(likely.map(({ id }) => id)) });
+  }
+
+  #offerTags() {
+    part("question").textContent = gettext("Choose a tag to sweep");
+    part("exhausted").hidden = true;
+    part("desk").dataset.state = "choosing";
   }
 
   /** @param {Page} page */
