@@ -47,6 +47,14 @@ def test_an_archive_is_read_in_place_and_cannot_reach_outside(project, name, pac
     assert [problem.split(": ")[1] for problem in report.problems] == list(bad)
 
 
+@pytest.mark.parametrize("encoding", ["cp437", "utf-8"])
+def test_a_zips_accented_names_are_read_as_windows_and_macos_write_them(project, encoding):
+    name = "é.jpg".encode(encoding)
+    content = zipped({(stand_in := "x" * len(name)): photo()}).replace(stand_in.encode(), name)
+    import_files(project, {"a.zip": content})
+    assert paths(project) == ["é.jpg"]
+
+
 def test_links_in_archives_are_not_followed(project, tmp_path):
     (tmp_path / "private.jpg").write_bytes(photo())
     link = zipfile.ZipInfo("link.jpg")

@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook, load_workbook
 
+from tagloom.exchange.importing import Inputs, Options, Report, read_named, run_import
+from tagloom.jobs.kinds import Unwatched
 from tagloom.projects.vocabulary import clean_name, name_key
 from tests.support.data import (
     Api,
@@ -19,6 +21,7 @@ from tests.support.data import (
     make_member,
     make_project,
     photo,
+    sources,
     tags_by_file,
 )
 
@@ -29,7 +32,7 @@ LABEL_FORMATS = (*WITH_NOES, "label-studio", "cvat", "xmp", "text")
 
 awkward = st.text("\\|'=+-@\",;<&é/ ab1", min_size=1, max_size=6).filter(str.strip).map(clean_name)
 names = st.lists(
-    awkward | st.sampled_from(["=1+1", "file", "state", "tags", "machine:a"]),
+    awkward | st.sampled_from(["=1+1", "file", "state", "tags", "label", "NA", "Machine:a"]),
     min_size=2,
     max_size=5,
     unique_by=name_key,
@@ -100,12 +103,12 @@ def choices(*names, kind="choices"):
     return [{"type": kind, "value": {kind: list(names)}}]
 
 
-def workbook(*rows):
+def workbook(*rows, sheets=1):
     book, content = Workbook(), io.BytesIO()
     book.active.append(["Notes"])
-    sheet = book.create_sheet()
-    for row in rows:
-        sheet.append(row)
+    for sheet in [book.create_sheet() for _ in range(sheets)]:
+        for row in rows:
+            sheet.append(row)
     book.save(content)
     return content.getvalue()
 
@@ -120,12 +123,25 @@ COCO = {
     "categories": [{"id": 1, "name": "cat"}, {"id": 2, "name": "dog"}],
     "annotations": [{"image_id": 9, "category_id": 1}] * 2,
 }
+BOXED = {"data": {"image": LOCAL}, "annotations": [{"result": choices("a", kind="brushlabels")}]}
 FOREIGN = {
     "workbook": (
         {"a.xlsx": workbook(["Title"], [], ["File", "cat", "dog"], ["g/0.jpg", True, 0])},
         "cat,dog,g,finished",
     ),
     "coco": ({"a.json": COCO | {"images": [{"id": 9, "file_name": "0.jpg"}]}}, "cat,,g,finished"),
+    "coco with ids as text": (
+        {"a.json": COCO | {"images": [{"id": "9", "file_name": "0.jpg"}]}},
+        "cat,,g,finished",
+    ),
+    "label studio's CSV, saved again": (
+        {"a.csv": f"Annotation ID;Annotator;Image;Tags\n1.0;1.0;{LOCAL};cat\n"},
+        "cat,,g,finished",
+    ),
+    "imagefolder with old line ends": (
+        {"a.jsonl": '{"file_name":"1.jpg","labels":[]}\r{"file_name":"0.jpg","label":"cat"}'},
+        "cat,,g,finished",
+    ),
     "lvis": (
         {
             "a.json": COCO
@@ -189,6 +205,16 @@ def test_other_tools_files_are_read(project, files, row):
         ("a.xlsx", b"PK\x03\x04", "not a whole .xlsx"),
         ("a.zip", b"PK", "not a whole archive"),
         ("a.csv", "ImageID,LabelName\n0,/m/1\n", "Give class-descriptions.csv too"),
+        ("a.xlsx", workbook(["file", "tags"], ["g/0.jpg", "cat"], sheets=2), "Several sheets"),
+        ("a.json", '{"categories": [{"id": 1}], "images": []}', "Category 1: “name” is missing"),
+        ("a.json", json.dumps([BOXED]), "have no choices"),
+        ("a.xml", '<annotations><image name="g/0.jpg"><box/></image></annotations>', "no tags"),
+        ("a.csv", "file,tags\ng/0.jpg,NA\ng/1.jpg,cat|dog\n", "Line 2: is “NA” a tag?"),
+        ("a.csv", "file,tags\ng/0.jpg,#REF!\n", "Line 2: is “#REF!” a tag?"),
+        ("a.csv", 'file,label\ng/0.jpg,"cat, dog"\n', "one tag or several"),
+        ("a.csv", "file,state,cat\ng/0.jpg,open,1\ng/0.jpg,open,0\n", "Line 2 and Line 3"),
+        ("a.csv", "file,cat\ng/0.jpg,\0\n", "Line 2 has “\N{REPLACEMENT CHARACTER}”"),
+        ("a.jsonl", '{"file_name": "g/0.jpg", "labels": {"cat": 0}}', "where a tag's name should"),
         ("metadata.jsonl", '{"file_name": "g/0.jpg", "labels": [3]}', "Line 1"),
     ],
     ids=lambda value: str(value)[:20],
@@ -212,6 +238,41 @@ def test_keywords_nest_and_the_nearest_sidecar_wins(db):
     }
     assert project.tags.get(name="Cat").parent.name == "Animal"
     assert not project.images.filter(finished=True).exists()
+
+
+@pytest.mark.parametrize(("score", "stored"), [("0.8", [0.8]), (0, [0]), (None, [1]), (-3.5, [])])
+def test_a_label_studio_prediction_keeps_its_score(project, score, stored):
+    task = {"data": {"image": LOCAL}, "predictions": [{"score": score, "result": choices("cat")}]}
+    report = import_labels(project, {"a.json": json.dumps([task])})
+    guesses = project.images.get(path="g/0.jpg").predictions
+    assert [each.probability for each in guesses.all()] == stored
+    assert (report.errors, len(report.problems)) == ([], 1 - len(stored))
+
+
+def test_keywords_that_were_declined_do_not_come_with_a_later_import(project):
+    import_files(project, {"g/a.jpg": photo(xmp=XMP.format("a", "a").encode())}, keywords=False)
+    import_labels(project, "file,tags\ng/0.jpg,cat\n")
+    import_files(project, {"g/b.jpg": photo()})
+    assert tags_by_file(project)["g/a.jpg"] == ""
+
+
+def test_yolos_shapes_are_not_taken_for_tags(project):
+    report = import_files(project, {"a.jpg": photo(), "a.txt": "0 0.5 0.5 0.25 0.125\n"})
+    assert report.errors == ["a.txt: It holds YOLO's shapes, and not tags."]
+
+
+def test_the_vocabulary_is_there_when_the_first_picture_is(db):
+    project, seen = make_project(images=0, tags=[]), []
+    inputs = Inputs(sources({"a.jpg": photo()}), tags=sources({"tags.txt": "cat"}))
+
+    class Watcher(Unwatched):
+        def report(self, step, share=0):
+            if step == "Importing pictures":
+                seen.extend(project.tags.values_list("name", flat=True))
+
+    report = Report()
+    run_import(project, inputs, read_named(inputs, Options()), Options(), Watcher(), report)
+    assert (seen, report.new_tags) == (["cat"], 1)
 
 
 def test_text_beside_most_pictures_is_their_tags_and_beside_a_few_is_a_note(db):

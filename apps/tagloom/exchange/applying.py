@@ -5,7 +5,7 @@ on nothing can refuse them, and whatever is cut off is finished by a worker or t
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 from uuid import uuid4
 
@@ -13,10 +13,12 @@ import orjson
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 
 from tagloom.annotations.models import Submission
 from tagloom.annotations.submissions import Work
 from tagloom.core.chunks import batched
+from tagloom.core.sql import prepared
 from tagloom.core.storage import project_folder
 from tagloom.core.validation import require
 from tagloom.dispatch.submitting import import_submissions
@@ -74,8 +76,7 @@ def apply_labels(project: Project, progress: Progress, name: str) -> dict[str, A
     unparented = _apply_vocabulary(project, content)
     images, surplus, done = content["images"], set(), 0
     authors = _authors(project, {row[0] for _, rows in images for row in rows})
-    answers = sum(len(row[2]) + len(row[3]) + 3 for _, rows in images for row in rows)
-    for chunk in batched(images, max(ANSWERS_AT_ONCE * len(images) // max(answers, 1), 1)):
+    for chunk in _chunks(images):
         progress.report("Applying labels", done / len(images))
         surplus |= {each.image_id for each in _apply_chunk(project, chunk, authors)}
         done += len(chunk)
@@ -85,8 +86,22 @@ def apply_labels(project: Project, progress: Progress, name: str) -> dict[str, A
     return {"surplus": sorted(surplus), "unparented": unparented}
 
 
+def _chunks(images: list[Any]) -> Iterator[list[Any]]:
+    """Of about equal work, however the labels are spread over the images."""
+    chunk, answers = [], 0
+    for image in images:
+        chunk.append(image)
+        for _, _, positive, negative, guessed in image[1]:
+            answers += 3 + len(positive) + len(negative) + len(guessed)
+        if answers >= ANSWERS_AT_ONCE:
+            yield chunk
+            chunk, answers = [], 0
+    if chunk:
+        yield chunk
+
+
 def _apply_vocabulary(project: Project, content: dict[str, Any]) -> list[str]:
-    for names in batched(content["names"], 2000):
+    for names in batched(content["names"], 500):
         with_tags(Revision.read(project.pk), names)
     vocabulary = current_vocabulary(project.pk)
     described = [
@@ -98,7 +113,11 @@ def _apply_vocabulary(project: Project, content: dict[str, Any]) -> list[str]:
         with transaction.atomic():
             announce(Revision.lock(project.pk))
             Tag.objects.bulk_update(chunk, ["description"])
-    return adopt_parents(project, content["parents"]) if content["parents"] else []
+    unparented = []
+    for pairs in batched(content["parents"].items(), 100):
+        current_vocabulary(project.pk)  # read before the lock is taken
+        unparented += adopt_parents(project, dict(pairs))
+    return unparented
 
 
 def _authors(project: Project, names: set[str]) -> dict[str, User | None]:
@@ -112,13 +131,17 @@ def _authors(project: Project, names: set[str]) -> dict[str, User | None]:
     return found
 
 
+@prepared
+def _alive(image_ids: Sequence[int]) -> QuerySet[Image, int]:
+    return Image.objects.filter(pk__in=image_ids).values_list("pk", flat=True)
+
+
 def _apply_chunk(
     project: Project, chunk: list[Any], authors: dict[str, User | None]
 ) -> list[Submission]:
     vocabulary = current_vocabulary(project.pk)
-    ids = [image_id for image_id, _ in chunk]
-    alive = set(Image.objects.filter(pk__in=ids).values_list("pk", flat=True))
-    works, predictions = [], {}
+    alive, works = set(_alive([image_id for image_id, _ in chunk])), []
+    predictions: defaultdict[int, dict[int, float]] = defaultdict(dict)
     partial: defaultdict[int, TagValues] = defaultdict(dict)
     for image_id, rows in chunk:
         for author, finishes, positive, negative, guessed in rows if image_id in alive else ():
@@ -129,7 +152,7 @@ def _apply_chunk(
             else:
                 partial[image_id] |= answers
             if guessed:
-                predictions[image_id] = {vocabulary.id_of(name): p for name, p in guessed.items()}
+                predictions[image_id] |= {vocabulary.id_of(name): p for name, p in guessed.items()}
     store_predictions(predictions, "import")
     if partial:
         import_partial(project.pk, partial)

@@ -170,7 +170,7 @@ class _Loader:
 
     def _load_table(self, model: type[Model]) -> None:
         fields = {field.attname: field for field in model._meta.concrete_fields}
-        for rows in batched(self._rows(model), 1000):
+        for rows in batched(self._rows(model)):
             made = [self._instance(model, fields, row) for row in rows]
             with transaction.atomic():
                 model._base_manager.bulk_create(made)

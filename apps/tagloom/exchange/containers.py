@@ -1,4 +1,4 @@
-"""List the files in a folder, an archive or an S3 prefix. Nothing is unpacked by its own name."""
+"""List the files in a folder or an archive. Nothing is unpacked by its own name."""
 
 import bz2
 import gzip
@@ -12,14 +12,13 @@ import threading
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 
 from tagloom.core.validation import require
@@ -98,8 +97,7 @@ def unpacked(sources: list[Source], stack: ExitStack, report: ImageReport) -> li
         except DAMAGE as error:
             report.refuse(source.path, f"it is not a whole archive ({error})")
         else:
-            place = source.path.removesuffix(source.name)
-            found += in_order([replace(each, path=place + each.path) for each in members])
+            found += in_order([replace(each, path=source.folder + each.path) for each in members])
     return found
 
 
@@ -140,10 +138,11 @@ def _zip_members(file: IO[bytes], most: int, stack: ExitStack) -> Iterator[Membe
             problem = "it is encrypted"
         elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             problem = "it is packed by another method than Deflate"
-        # macOS and Linux write UTF-8 names without setting the flag that says so.
         name = info.filename
         if not info.flag_bits & 0x800:
-            name = name.encode("cp437").decode("utf-8", "surrogateescape")
+            # By the standard it is in code page 437. macOS and Linux write UTF-8 all the same.
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode()
         if not info.is_dir():
             yield name, info.file_size, problem, partial(archive.open, info)
 
@@ -172,50 +171,3 @@ def _tar_members(suffix: str, file: IO[bytes], most: int, stack: ExitStack) -> I
         if not info.isdir():
             problem = "" if info.isfile() else "it is a link or a device"
             yield info.name, info.size, problem, partial(open_member, info)
-
-
-def check_s3_prefix(address: str) -> None:
-    """The server's credentials may reach much more than a manager should."""
-    require(
-        ".." not in address.split("/")
-        and any(
-            f"{address}/".startswith(each.rstrip("/") + "/") for each in settings.IMPORT_PREFIXES
-        ),
-        "The server's operator has not listed this prefix in TAGLOOM_IMPORT_PREFIXES.",
-    )
-
-
-def in_s3(address: str) -> list[Source]:
-    import boto3
-    from botocore.exceptions import BotoCoreError, ClientError
-
-    bucket, _, prefix = address.removeprefix("s3://").partition("/")
-    prefix = prefix and prefix.rstrip("/") + "/"
-
-    @contextmanager
-    def open_object(key: str) -> Iterator[IO[bytes]]:
-        try:
-            if is_archive(key):
-                with TemporaryFile() as copy:
-                    client.download_fileobj(bucket, key, copy)
-                    yield copy
-            else:
-                with closing(client.get_object(Bucket=bucket, Key=key)["Body"]) as body:
-                    yield body
-        except (BotoCoreError, ClientError) as error:
-            raise OSError(0, str(error)) from error
-
-    try:
-        client = boto3.client("s3")
-        pages = client.get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=prefix)
-        keys = [each["Key"] for page in pages for each in page.get("Contents", [])]
-    except (BotoCoreError, ClientError) as error:
-        raise ValidationError(f"{address} cannot be listed: {error}") from error
-    paths = {key: key.removeprefix(prefix) for key in keys if not key.endswith("/")}
-    return in_order(
-        [
-            Source(path, partial(open_object, key))
-            for key, path in paths.items()
-            if not is_stray(path)
-        ]
-    )

@@ -6,7 +6,9 @@ from importlib.resources import files
 
 from django.conf import settings
 
-from tagloom.exchange.importing import Inputs, Options, Report, read_named, run_import
+from tagloom.exchange.formats.vocabulary import starter_vocabulary
+from tagloom.exchange.importing import Inputs, Options, Report, run_import
+from tagloom.exchange.labels import Labels
 from tagloom.galleries.sources import Source
 from tagloom.jobs.kinds import Unwatched
 from tagloom.projects.models import Project
@@ -27,5 +29,5 @@ def create_demo() -> None:
         Source(photo["path"], partial((folder / photo["file"]).open, "rb"))
         for photo in demo["photos"]
     ]
-    inputs, options = Inputs(photos), Options(starter_tags=True, keywords=False)
-    run_import(project, inputs, read_named(inputs, options), options, Unwatched(), Report())
+    labels = Labels(names=starter_vocabulary())  # they come last, and show that it is whole
+    run_import(project, Inputs(photos), labels, Options(keywords=False), Unwatched(), Report())

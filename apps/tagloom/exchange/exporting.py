@@ -15,6 +15,7 @@ from tagloom.core.validation import KnownFieldsOnly, Share, require
 from tagloom.dispatch.recount import recount
 from tagloom.exchange.applying import apply_labels
 from tagloom.exchange.archives import write_archive
+from tagloom.exchange.finding import LABEL_SUFFIXES, MANIFEST
 from tagloom.exchange.formats import (
     cvat,
     imagefolder,
@@ -28,7 +29,6 @@ from tagloom.exchange.formats import (
 )
 from tagloom.exchange.formats.output import Output
 from tagloom.exchange.labels import Record
-from tagloom.exchange.reading import LABEL_SUFFIXES, MANIFEST
 from tagloom.exchange.records import records
 from tagloom.exchange.splits import split_images
 from tagloom.galleries.models import stored_name

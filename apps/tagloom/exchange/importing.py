@@ -1,7 +1,8 @@
 """The one importer: pictures, videos, tags and labels. Repeating an import changes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -12,10 +13,11 @@ from tagloom.core.validation import require
 from tagloom.exchange import reading
 from tagloom.exchange.applying import commit_labels, names_in
 from tagloom.exchange.containers import is_archive, unpacked
+from tagloom.exchange.finding import read_among
 from tagloom.exchange.formats.vocabulary import starter_vocabulary
 from tagloom.exchange.labels import LabelRow, Labels
-from tagloom.exchange.matching import PathFinder, match
-from tagloom.galleries.reports import MAX_PROBLEMS, ImageReport
+from tagloom.exchange.matching import PathFinder, check_against, match
+from tagloom.galleries.reports import MAX_PROBLEMS, ImageReport, printable
 from tagloom.galleries.services import add_images, arrange
 from tagloom.galleries.sources import Source
 from tagloom.galleries.videos import add_video
@@ -24,7 +26,7 @@ from tagloom.jobs.runner import see_through
 from tagloom.projects.models import Project
 from tagloom.projects.vocabulary import Vocabulary, current_vocabulary, name_key
 
-LISTED_TAGS = 50
+LISTED_TAGS, LISTED_ERRORS = 50, 1000
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ def read_named(inputs: Inputs, options: Options) -> Labels:
     labels = Labels(names=starter_vocabulary() if options.starter_tags else [])
     for source in inputs.tags:
         reading.read_vocabulary(source, labels)
+    labels.ahead = deepcopy(labels) if labels.names else None
     reading.read_label_files([each for each in inputs.labels if not is_archive(each.path)], labels)
     return labels
 
@@ -93,6 +96,7 @@ def run_import(
     report: Report,
 ) -> None:
     """`labels` is what `read_named` gave. Only a preview can do without a project."""
+    before = _vocabulary(project)
     with ExitStack() as stack:
         files = unpacked(list(inputs.files), stack, report)
         coming = [each.key for each in files if each.is_picture]
@@ -100,6 +104,8 @@ def run_import(
             _count_pictures(project, files, report)
         else:
             assert project
+            if labels.ahead and files and not labels.errors:  # so that tagging can start
+                see_through(commit_labels(project, labels.ahead, []), progress)
             _add_pictures(project, files, options, progress, report)
         progress.report("Reading the labels")
 
@@ -110,31 +116,34 @@ def run_import(
 
         archives = [[each] for each in inputs.labels if is_archive(each.path)]
         for group in (*archives, *inputs.label_folders):
-            problems, read = len(report.problems), len(labels.rows)
-            among = unpacked(list(group), stack, report)
-            reading.read_among(among, image_ids, labels, report, named=True)
-            if group in archives and len(report.problems) > problems:
-                labels.errors += report.problems[problems:]
-            elif len(labels.rows) == read and not labels.errors:
+            damage, read = ImageReport(), len(labels.rows)
+            read_among(unpacked(list(group), stack, damage), image_ids, labels, named=True)
+            (labels.errors if group in archives else labels.notes).extend(damage.problems)
+            if len(labels.rows) == read and not labels.errors:
                 labels.errors.append(
                     "There are no labels for the project's images in what was given."
                 )
         if not (inputs.labels or inputs.label_folders):
-            reading.read_among(files, image_ids, labels, report, named=False)
+            read_among(files, image_ids, labels, named=False)
 
-    if project and options.keywords and not options.preview:
-        _add_keywords(project, labels, report)
-    vocabulary = current_vocabulary(project.pk) if project else Vocabulary.read(0)
     for row in labels.rows if options.partial else ():
         row.finishes = False
-    rows = match(labels, PathFinder(image_ids()), vocabulary, report) if labels.rows else []
-    report.errors = labels.errors
+    rows = match(labels, PathFinder(image_ids()), _vocabulary(project)) if labels.rows else []
+    if project and options.keywords and not (options.preview or labels.errors):
+        rows += _keywords(project, set(coming), set(report.galleries), rows, labels)
+    for note in labels.notes:
+        report.complain(note)
+    report.errors = list(map(printable, labels.errors[:LISTED_ERRORS]))
     if labels.errors:
         return
-    _count_labels(labels, rows, vocabulary, report)
+    _count_labels(labels, rows, before, report)
     if project and not options.preview and (rows or labels.names):
         progress.checkpoint()
         _apply(project, labels, [(image_ids()[key], row) for key, row in rows], progress, report)
+
+
+def _vocabulary(project: Project | None) -> Vocabulary:
+    return current_vocabulary(project.pk) if project else Vocabulary.read(0)
 
 
 def _count_pictures(project: Project | None, files: Sequence[Source], report: Report) -> None:
@@ -167,18 +176,26 @@ def _add_pictures(
             arrange(gallery)
 
 
-def _add_keywords(project: Project, labels: Labels, report: Report) -> None:
-    """For images that have no labels yet, unless a row or a sidecar speaks for them."""
-    spoken_for = {row.file for row in labels.rows}
+def _keywords(
+    project: Project,
+    keys: set[str],
+    galleries: set[str],
+    matched: Sequence[tuple[str, LabelRow]],
+    labels: Labels,
+) -> Iterator[tuple[str, LabelRow]]:
+    """Of this import's pictures that have no labels yet, unless a row or a sidecar has some."""
+    spoken_for = {key for key, row in matched if row.finishes or not row.predictions}
+    vocabulary = current_vocabulary(project.pk)
     unlabelled = project.images.filter(revision=0, picture__keywords__isnull=False)
-    for key, keywords in unlabelled.values_list("key", "picture__keywords"):
-        if key not in spoken_for:
+    found = unlabelled.values_list("key", "gallery__name", "picture__keywords")
+    for key, gallery, keywords in found if keys or galleries else ():
+        if (key in keys or gallery in galleries) and key not in spoken_for:
             try:
-                labels.rows.append(
-                    LabelRow(key, key, labels.nested(keywords or ()), finishes=False)
-                )
+                row = LabelRow(key, key, labels.nested(keywords or ()), finishes=False)
+                check_against(vocabulary, row)
+                yield key, row
             except ValidationError as error:
-                report.complain(f"{key}: its keywords are left out. {error.messages[0]}")
+                labels.notes.append(f"{key}: its keywords are left out. {error.messages[0]}")
 
 
 def _count_labels(

@@ -4,17 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import pairwise
+from json import JSONDecodeError
 from typing import Any
 
 from django.core.exceptions import ValidationError
 
 from tagloom.annotations.serializers import check_consistent
 from tagloom.core.validation import require
-from tagloom.projects.vocabulary import clean_name, name_key
+from tagloom.exchange.values import score, tag_name
+from tagloom.projects.vocabulary import name_key
 
 MAX_ROWS = 20_000_000
 MAX_DEPTH = 20
-MAX_ERRORS = 1000
+# What parsers raise, and readers that meet another shape than their format's.
+MISREADINGS = (ValidationError, AttributeError, LookupError, SyntaxError, TypeError, ValueError)
 
 
 @dataclass(slots=True)
@@ -27,7 +30,6 @@ class LabelRow:
     annotator: str = ""
     predictions: dict[str, float] = field(default_factory=dict)
     loose: bool = False  # its tool names files in its own way, so a part of the path may do
-    doubtful: bool = False  # typed by a person, who may have joined tags in another way
 
 
 @dataclass
@@ -37,27 +39,30 @@ class Labels:
     parents: dict[str, str] = field(default_factory=dict)
     descriptions: dict[str, str] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)  # any of these refuses them all
+    notes: list[str] = field(default_factory=list)  # on what was left out
+    doubts: dict[str, str] = field(default_factory=dict)  # errors, unless the name is a known tag
+    ahead: "Labels | None" = None  # a vocabulary to add before the pictures
 
     def add(self, row: LabelRow) -> None:
         require(len(self.rows) < MAX_ROWS, f"There are more than {MAX_ROWS:,} rows.")
-        with self.at(row.place):
-            row.positive = [clean_name(name) for name in row.positive]
-            row.negative = [clean_name(name) for name in row.negative]
+        try:
+            require(isinstance(row.file, str), "The file's name is not text.")
+            row.positive = list(map(tag_name, row.positive))
+            row.negative = list(map(tag_name, row.negative))
             if row.predictions:
-                row.predictions = {clean_name(name): p for name, p in row.predictions.items()}
-                require(
-                    all(0 <= p <= 1 for p in row.predictions.values()), "A score is not 0 to 1."
-                )
+                row.predictions = {tag_name(n): score(p) for n, p in row.predictions.items()}
             if row.negative:
                 check_consistent(row.positive, row.negative)
             self.rows.append(row)
+        except ValidationError as error:
+            self.errors.append(f"{row.place}: {explain(error)}")
 
     def nested(self, paths: Iterable[Sequence[str]]) -> list[str]:
         """Note each path's hierarchy, and return the names at their ends."""
         leaves = []
         for path in filter(None, paths):
             require(len(path) <= MAX_DEPTH, f"A hierarchy is deeper than {MAX_DEPTH}.")
-            names = [clean_name(name) for name in path]
+            names = list(map(tag_name, path))
             for parent, child in pairwise(names):
                 if name_key(parent) != name_key(child):
                     self.parents.setdefault(child, parent)
@@ -69,12 +74,18 @@ class Labels:
         """Note what is wrong at one place in a file, and go on to the next."""
         try:
             yield
-        except ValidationError as error:
-            self.errors.append(f"{place}: {error.messages[0]}")
-        except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
-            self.errors.append(f"{place}: This is not as the format has it ({error!r}).")
-        if len(self.errors) > MAX_ERRORS:
-            raise ValidationError(self.errors)
+        except MISREADINGS as error:
+            self.errors.append(f"{place}: {explain(error)}")
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, ValidationError):
+        return error.messages[0]
+    if isinstance(error, KeyError):
+        return f"“{error.args[0]}” is missing."
+    if isinstance(error, JSONDecodeError):
+        return f"The JSON is damaged ({error})."
+    return f"It is damaged, or not as the format has it ({error})."
 
 
 @dataclass(slots=True)

@@ -7,7 +7,6 @@ from functools import cached_property
 from django.core.exceptions import ValidationError
 
 from tagloom.exchange.labels import LabelRow, Labels
-from tagloom.galleries.reports import ImageReport
 from tagloom.galleries.sources import path_key, split_suffix
 from tagloom.projects.vocabulary import Vocabulary, name_key
 
@@ -59,47 +58,51 @@ class PathFinder:
         return dict(named)
 
 
-def match(
-    labels: Labels, finder: PathFinder, vocabulary: Vocabulary, report: ImageReport
-) -> list[tuple[str, LabelRow]]:
+def match(labels: Labels, finder: PathFinder, vocabulary: Vocabulary) -> list[tuple[str, LabelRow]]:
     """Each usable row with its image's key. What refuses the labels goes to `labels.errors`."""
     matched = []
-    first_of: dict[tuple[str, str], LabelRow] = {}
+    earlier: defaultdict[tuple[str, str, bool], list[LabelRow]] = defaultdict(list)
     for row in labels.rows:
         keys = finder.find(row.file, loose=row.loose)
         if len(keys) != 1:
             how_many = "several images that could be" if keys else "no image"
-            report.complain(f"{row.place}: the project has {how_many} “{row.file}”.")
+            labels.notes.append(f"{row.place}: the project has {how_many} “{row.file}”.")
             continue
-        first = row
-        if row.finishes:
-            first = first_of.setdefault((keys[0], row.annotator), row)
-        if first is row:
-            matched.append((keys[0], row))
-        elif _meaning(first) != _meaning(row):
+        others = earlier[keys[0], row.annotator, row.finishes]
+        if rival := next((each for each in others if _contradict(each, row)), None):
             labels.errors.append(
-                f"{first.place} and {row.place} give different tags for {row.file}. Use one row "
+                f"{rival.place} and {row.place} give different tags for {row.file}. Use one row "
                 "for each file, with tags joined by “|”."
             )
-        with labels.at(row.place):
-            _check_against(vocabulary, row)
+        elif not (row.finishes and others):
+            matched.append((keys[0], row))
+            others.append(row)
+        if row.negative or vocabulary.rules.groups:
+            with labels.at(row.place):
+                check_against(vocabulary, row)
     if labels.rows and not matched:
         example = next(iter(finder.keys), None)
         labels.errors.append(
             f"No row names an image of the project. The first is for “{labels.rows[0].file}”"
             + (f", but the images have paths such as “{example}”." if example else ".")
         )
-    _refuse_other_joiners(labels, vocabulary)
+    _raise_doubts(labels, vocabulary)
     return matched
+
+
+def _contradict(one: LabelRow, other: LabelRow) -> bool:
+    """A row that finishes an image has all its tags. Others add up, unless yes meets no."""
+    (yeses, noes), (other_yeses, other_noes) = _meaning(one), _meaning(other)
+    if one.finishes:
+        return (yeses, noes) != (other_yeses, other_noes)
+    return bool(yeses & other_noes or noes & other_yeses)
 
 
 def _meaning(row: LabelRow) -> tuple[set[str], set[str]]:
     return set(map(name_key, row.positive)), set(map(name_key, row.negative))
 
 
-def _check_against(vocabulary: Vocabulary, row: LabelRow) -> None:
-    if not (row.negative or vocabulary.rules.groups):
-        return
+def check_against(vocabulary: Vocabulary, row: LabelRow) -> None:
     yeses = {vocabulary.id_of(name): True for name in row.positive if name in vocabulary}
     for name in row.negative:
         if name in vocabulary and vocabulary.id_of(name) in yeses:  # by an alias
@@ -107,17 +110,9 @@ def _check_against(vocabulary: Vocabulary, row: LabelRow) -> None:
     vocabulary.check_groups(yeses, complete=row.finishes)
 
 
-def _refuse_other_joiners(labels: Labels, vocabulary: Vocabulary) -> None:
-    """A table that never uses “|” may well have meant “cat, dog” as two tags."""
-    typed = [row for row in labels.rows if row.doubtful]
-    if any(len(row.positive) > 1 for row in typed):
-        return
+def _raise_doubts(labels: Labels, vocabulary: Vocabulary) -> None:
     listed = set(map(name_key, labels.names))
-    for row in typed:
-        for name in row.positive:
-            if {",", ";"} & set(name) and name not in vocabulary and name_key(name) not in listed:
-                labels.errors.append(
-                    f"{row.place}: is “{name}” one tag or several? Join several with “|”. If it is "
-                    "one, add it to the project's tags first."
-                )
-                return
+    for name, question in labels.doubts.items():
+        if name not in vocabulary and name_key(name) not in listed:
+            labels.errors.append(f"{question} If it is one, add it to the project's tags first.")
+            return

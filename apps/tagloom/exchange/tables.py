@@ -3,9 +3,11 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -17,6 +19,8 @@ from tagloom.core.validation import require
 MAX_BYTES = 500_000_000
 MAX_ROWS_ABOVE_HEADER = 50
 MAX_SHEET_ROWS = 1_048_576  # as in Excel
+WORKBOOK, OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 SEPARATORS = ",;\t"
 
 csv.field_size_limit(10_000_000)  # a cell may list a whole vocabulary
@@ -34,13 +38,14 @@ def as_text(content: bytes) -> str:
 
 def plain(heading: str) -> str:
     """Equal for the ways in which people write one heading."""
-    return re.sub(r"[\W_]+", "", heading.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
 
 
 @dataclass
 class Table:
     header: list[str]
-    rows: Rows  # those that are not empty, each as long as the header
+    rows: Iterable[tuple[int, list[str]]]  # those that are not empty, each as long as the header
+    has_title: bool = False  # something stands above the header
 
     def column(self, *spellings: str) -> int | None:
         """The place of the one heading with any of these plain spellings."""
@@ -52,35 +57,48 @@ class Table:
             )
         return found[0] if found else None
 
+    def best(self, spellings: Sequence[str]) -> str:
+        """The first of them that the table has, so that “file” and “path” may both be there."""
+        return next((each for each in spellings if self.column(each) is not None), spellings[0])
+
     def reader(self, *spellings: str) -> Callable[[Sequence[str]], str]:
         """Gives a row's cell in that column; an empty one if there is no such column."""
         at = self.column(*spellings)
         return (lambda _: "") if at is None else (lambda row: row[at])
 
 
-def read_table(content: bytes, is_header: Callable[[set[str]], bool]) -> Table | None:
-    """A CSV file or a workbook, from the first row whose plain cells `is_header` accepts."""
-    for read in layouts(content):
-        for number, (_, row) in enumerate(islice(read(False), MAX_ROWS_ABOVE_HEADER)):
-            if is_header({plain(cell) for cell in row}):
-                rows = islice(read(True), number, None)
-                header = [unguard(cell.strip()) for cell in next(rows)[1]]
-                while not header[-1]:
-                    header.pop()
-                return Table(header, _body(header, rows))
-    return None
+def read_table(content: bytes, complaint: str, *tests: Callable[[set[str]], object]) -> Table:
+    """A CSV file or a workbook, from the first row whose plain cells pass a test for a header."""
+    ways = layouts(content)
+    for is_header in tests:
+        starts = {read: _first_passing(read(False), is_header) for read in ways}
+        if found := [(read, start) for read, start in starts.items() if start is not None]:
+            require(
+                len(found) == 1 or not content.startswith(WORKBOOK),
+                "Several sheets have such a table. Join them, or save each as a file of its own.",
+            )
+            read, start = found[0]
+            rows = read(True)
+            above = "".join(cell for _, row in islice(rows, start) for cell in row)
+            header = [unguard(cell.strip()) for cell in next(rows)[1]]
+            while not header[-1]:
+                header.pop()
+            return Table(header, _body(header, rows), plain(above) not in ("", "sep"))
+    raise ValidationError(complaint)
+
+
+def _first_passing(rows: Rows, is_header: Callable[[set[str]], object]) -> int | None:
+    first = enumerate(islice(rows, MAX_ROWS_ABOVE_HEADER))
+    return next((at for at, (_, row) in first if is_header(set(map(plain, row)))), None)
 
 
 def layouts(content: bytes) -> list[Callable[[bool], Rows]]:
     """The ways to read it: by each separator, or each sheet. They take whether to be strict."""
-    if content.startswith(b"PK\x03\x04"):
-        return [lambda _, sheet=sheet: _sheet_rows(sheet) for sheet in _sheets(content)]  # type: ignore[misc]
-    require(not content.startswith(b"\xd0\xcf\x11\xe0"), "Save this workbook as .xlsx or CSV.")
+    if content.startswith(WORKBOOK):
+        return [partial(_sheet_rows, sheet) for sheet in _sheets(content)]
+    require(not content.startswith(OLD_WORKBOOK), "Save this workbook as .xlsx or CSV.")
     text = as_text(content)
-    return [
-        lambda strict, mark=mark: _csv_rows(text if strict else text[:2_000_000], mark, strict)  # type: ignore[misc]
-        for mark in SEPARATORS
-    ]
+    return [partial(_csv_rows, text, mark) for mark in SEPARATORS]
 
 
 def _body(header: list[str], rows: Rows) -> Rows:
@@ -97,7 +115,7 @@ def _body(header: list[str], rows: Rows) -> Rows:
 
 
 def _csv_rows(text: str, separator: str, strict: bool) -> Rows:
-    lines = io.StringIO(text, newline="")
+    lines = (each[0] for each in LINE.finditer(text))  # a StringIO would copy it fourfold
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
@@ -115,14 +133,15 @@ def _sheets(content: bytes) -> list[Any]:
         with zipfile.ZipFile(io.BytesIO(content)) as parts:
             size = sum(part.file_size for part in parts.infolist())
         require(size <= MAX_BYTES, f"The workbook unpacks to more than {MAX_BYTES // 10**6} MB.")
-        return list(load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets)
+        book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        return [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     except ValidationError:
         raise
     except Exception as error:  # openpyxl passes on whatever its parsers raise
         raise ValidationError(f"It is not a whole .xlsx workbook ({error}).") from error
 
 
-def _sheet_rows(sheet: Any) -> Rows:
+def _sheet_rows(sheet: Any, strict: bool) -> Rows:
     sheet.reset_dimensions()  # some programs state them wrongly
     try:
         for line, row in enumerate(islice(sheet.iter_rows(values_only=True), MAX_SHEET_ROWS), 1):

@@ -13,9 +13,10 @@ from django.db import transaction
 
 from tagloom.core.storage import delete_folder
 from tagloom.core.validation import require
-from tagloom.exchange.containers import check_s3_prefix, in_order, in_s3
+from tagloom.exchange.containers import in_order
 from tagloom.exchange.importing import Inputs, Options, Report, read_named, run_import
 from tagloom.exchange.models import Import, Part, Upload
+from tagloom.exchange.s3 import check_s3_prefix, in_s3
 from tagloom.galleries.decoding import BadPictureError
 from tagloom.galleries.services import add_images
 from tagloom.galleries.sources import Source, check_path, is_stray

@@ -5,6 +5,11 @@ from dataclasses import dataclass, field
 MAX_PROBLEMS = 10_000
 
 
+def printable(text: str) -> str:
+    """A message may quote anything, and goes to terminals and into the database."""
+    return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text[:1500])
+
+
 @dataclass
 class ImageReport:
     added: int = 0
@@ -13,8 +18,7 @@ class ImageReport:
 
     def complain(self, text: str) -> None:
         if len(self.problems) < MAX_PROBLEMS:
-            shown = (c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text[:1500])
-            self.problems.append("".join(shown))
+            self.problems.append(printable(text))
         elif len(self.problems) == MAX_PROBLEMS:
             self.problems.append("There are more problems than can be listed.")
 

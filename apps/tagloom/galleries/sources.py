@@ -51,6 +51,11 @@ class Source:
         return self.path.rpartition("/")[2]
 
     @property
+    def folder(self) -> str:
+        """With its last slash, to put before other names."""
+        return self.path.removesuffix(self.name)
+
+    @property
     def suffix(self) -> str:
         return split_suffix(self.path)[1]
 

@@ -15,6 +15,7 @@ ANNOTATIONS = "annotations.xml"
 
 
 def read(content: bytes, labels: Labels) -> None:
+    tags = shapes = 0
     for _, element in iterparse(io.BytesIO(content)):
         require(element.tag != "track", "It has a video's tracks. Export “CVAT for images”.")
         if element.tag == "label" and (name := element.findtext("name")):
@@ -28,7 +29,9 @@ def read(content: bytes, labels: Labels) -> None:
                     row.positive.append(tag.get("label", ""))
             row.finishes = bool(row.positive)
             labels.add(row)
+            tags, shapes = tags + len(element.findall("tag")), shapes + len(element)
             element.clear()
+    require(tags or not shapes, "It has shapes, but no tags. Export COCO to import their labels.")
 
 
 def write(records: Iterable[Record], out: Output) -> None:

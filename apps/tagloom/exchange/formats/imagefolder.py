@@ -1,34 +1,40 @@
 """Hugging Face's imagefolder: `metadata.jsonl`, whose file names are relative to it."""
 
+import re
 from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import IO, Any
 
 import orjson
 
+from tagloom.core.validation import require
+from tagloom.exchange import values
+from tagloom.exchange.formats.listed import doubt_joined
 from tagloom.exchange.formats.output import Output
 from tagloom.exchange.labels import LabelRow, Labels, Record
 
 METADATA = "metadata.jsonl"
 
 
-def _names(value: Any) -> list[str]:
-    return [] if value is None else [value] if isinstance(value, str) else list(value)
+def _listed(value: Any) -> list[Any]:
+    return [] if value is None else value if isinstance(value, list) else [value]
 
 
 def read(text: str, labels: Labels, folder: str) -> None:
-    for line, content in enumerate(text.split("\n"), 1):
+    require(not text.lstrip().startswith("["), "It needs one object a line, and not a JSON list.")
+    for line, content in enumerate(re.split("\r\n?|\n", text), 1):
         if not content.strip():
             continue
-        with labels.at(f"Line {line}"):
+        with labels.at(place := f"Line {line}"):
             item = orjson.loads(content)
             tags = item[next((key for key in ("tags", "label") if key in item), "labels")]
-            row = LabelRow(f"Line {line}", folder + item["file_name"], _names(tags), loose=True)
-            row.negative = _names(item.get("negative_labels"))
+            if isinstance(tags, str):
+                doubt_joined([tags], place, labels, "Give several as a list.")
+            row = LabelRow(place, folder + item["file_name"], _listed(tags), loose=True)
+            row.negative = _listed(item.get("negative_labels"))
             row.finishes = item.get("state") != "open"
-            guessed = _names(item.get("machine_labels"))
-            scores = item.get("machine_confidences") or [1.0] * len(guessed)
-            row.predictions = dict(zip(guessed, scores, strict=True))
+            guessed = _listed(item.get("machine_labels"))
+            row.predictions = values.scored(guessed, _listed(item.get("machine_confidences")))
             labels.add(row)
 
 

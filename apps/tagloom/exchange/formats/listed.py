@@ -1,11 +1,15 @@
 """Tagloom's own table: a row for each image, with its tags joined in one cell."""
 
+import ast
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from django.core.exceptions import ValidationError
 
 from tagloom.core.chunks import batched
 from tagloom.core.spreadsheets import csv_lines, guard
 from tagloom.core.validation import require
+from tagloom.exchange import values
 from tagloom.exchange.formats.output import Output
 from tagloom.exchange.labels import LabelRow, Labels, Opinion, Record
 from tagloom.exchange.tables import MAX_SHEET_ROWS, Table
@@ -13,27 +17,28 @@ from tagloom.exchange.tag_lists import join_tags, split_tags
 
 FILE = ("file", "filename", "path", "filepath", "image", "imagename", "imagepath", "photo")
 TAGS = ("tags", "labels", "keywords")
+ONE_TAG = ("tag", "label", "keyword", "class", "category")
 # In an export of people's answers, these states mark rows that do not count.
 NOT_COUNTING = {"surplus", "practice", "gold", "audit", "barred", "excluded", "superseded"}
+WRITTEN_LIST = re.compile(r"""\[\s*(?:(?:'[^']*'|"[^"]*")\s*(?:,\s*|(?=\])))*\]""")
+FAILED_FORMULA = re.compile(r"#[A-Z/0]+[!?]")
 CONTROL_CHARACTERS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def _first(table: Table, spellings: Sequence[str]) -> str:
-    """The best of the spellings that the table has, so that “file” and “path” may both be there."""
-    return next((each for each in spellings if table.column(each) is not None), spellings[0])
-
-
-def row_starter(table: Table) -> Callable[[int, Sequence[str]], LabelRow | None]:
-    """Reads what this table has in common with the wide one."""
-    file, state, annotator = map(table.reader, (_first(table, FILE), "state", "annotator"))
+def row_starter(table: Table) -> Callable[[str, Sequence[str]], LabelRow | None]:
+    """Reads what this table has in common with the wide and the long one."""
+    file, state, annotator = map(table.reader, (table.best(FILE), "state", "annotator"))
     exported = table.column("state") is not None
 
-    def start(line: int, cells: Sequence[str]) -> LabelRow | None:
+    def start(place: str, cells: Sequence[str]) -> LabelRow | None:
         if (stated := state(cells).casefold()) in NOT_COUNTING:
             return None
-        row = LabelRow(
-            f"Line {line}", file(cells), finishes=stated != "open", doubtful=not exported
-        )
+        if stated not in ("", "finished", "open"):
+            raise ValidationError(
+                f"The state is “{stated:.40}”, and not finished or open. If that column means "
+                "something else, rename it."
+            )
+        row = LabelRow(place, file(cells), finishes=stated != "open")
         row.annotator = annotator(cells) if exported else ""
         return row
 
@@ -41,17 +46,46 @@ def row_starter(table: Table) -> Callable[[int, Sequence[str]], LabelRow | None]
 
 
 def read(table: Table, labels: Labels) -> None:
-    start, tags = row_starter(table), table.reader(_first(table, TAGS))
+    start, tags = row_starter(table), table.reader(table.best(TAGS))
     negative = table.reader("negativetags", "negativelabels")
     machine, scores = table.reader("machinetags"), table.reader("machineconfidences")
+    table.rows, exported = list(table.rows), table.column("state") is not None
+    # A table that never uses “|” may well have meant “cat, dog” as two tags.
+    unsure = not any("|" in tags(cells) or "|" in negative(cells) for _, cells in table.rows)
+
+    def names(cell: str, place: str) -> list[str]:
+        if exported:
+            return split_tags(cell)
+        return typed_tags(cell, place, labels, may_be_joined=unsure)
+
     for line, cells in table.rows:
-        if row := start(line, cells):
-            row.positive, row.negative = split_tags(tags(cells)), split_tags(negative(cells))
+        with labels.at(place := f"Line {line}"):
+            if not (row := start(place, cells)):
+                continue
+            row.positive, row.negative = names(tags(cells), place), names(negative(cells), place)
             if guessed := split_tags(machine(cells)):
-                with labels.at(row.place):
-                    given = [float(p.replace(",", ".")) for p in split_tags(scores(cells))]
-                    row.predictions = dict(zip(guessed, given or [1.0] * len(guessed), strict=True))
+                row.predictions = values.scored(guessed, split_tags(scores(cells)))
             labels.add(row)
+
+
+def typed_tags(cell: str, place: str, labels: Labels, *, may_be_joined: bool) -> list[str]:
+    """The names in a cell that Tagloom has not written."""
+    if not cell:
+        return []
+    if WRITTEN_LIST.fullmatch(cell):  # as a data frame saves one
+        return list(ast.literal_eval(cell))
+    if values.is_missing(cell) or FAILED_FORMULA.fullmatch(cell):
+        labels.doubts.setdefault(cell, f"{place}: is “{cell}” a tag? If not, empty the cell.")
+    names = [name for line in cell.splitlines() for name in split_tags(line)]
+    if may_be_joined:
+        doubt_joined(names, place, labels, "Join several with “|”.")
+    return names
+
+
+def doubt_joined(names: Iterable[str], place: str, labels: Labels, advice: str) -> None:
+    for name in names:
+        if "," in name or ";" in name:
+            labels.doubts.setdefault(name, f"{place}: is “{name}” one tag or several? {advice}")
 
 
 def trailing_headings(out: Output) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from tagloom.core.chunks import batched
 from tagloom.core.spreadsheets import csv_lines, unguard
 from tagloom.core.validation import require
+from tagloom.exchange import values
 from tagloom.exchange.formats.output import Output
 from tagloom.exchange.labels import LabelRow, Labels, Record
 from tagloom.exchange.tables import Table, layouts
@@ -23,11 +24,14 @@ def is_class_file(name: str) -> bool:
 def read_classes(content: bytes) -> dict[str, str]:
     """Display names by id. Older releases have no header."""
     for read in layouts(content):
-        rows = [
-            row for _, row in read(False) if len(row) > 1 and CLASS_ID.fullmatch(row[0].strip())
-        ]
-        if rows:
-            return {row[0].strip(): unguard(row[1].strip()) for row in rows}
+        classes = {}
+        for _, row in read(False):
+            cells = [cell.strip() for cell in row if cell.strip()]
+            if len(cells) > 1 and (ids := list(filter(CLASS_ID.fullmatch, cells))):
+                cells.remove(ids[0])
+                classes[ids[0]] = unguard(cells[0])
+        if classes:
+            return classes
     return {}
 
 
@@ -40,7 +44,7 @@ def read(table: Table, labels: Labels, classes: Mapping[str, str]) -> None:
         name = classes.get(label(cells), label(cells))
         require(
             label(cells) in classes or not CLASS_ID.fullmatch(name),
-            f"Line {line}: “{name}” is a class's id. Give {CLASSES} too, which has its name.",
+            f"Line {line}: “{name}” is a class's id. Give {CLASSES} too, with its name in it.",
         )
         if (row := rows.get(image(cells))) is None:
             file = (
@@ -48,7 +52,8 @@ def read(table: Table, labels: Labels, classes: Mapping[str, str]) -> None:
             )
             row = rows[image(cells)] = LabelRow(f"Line {line}", file, finishes=False, loose=True)
         with labels.at(f"Line {line}"):
-            value = float(confidence(cells).replace(",", ".") or 1)
+            require(name, "There is no LabelName.")
+            value = values.score(confidence(cells) or 1)
             if source(cells).casefold() == "machine" or value not in (0, 1):
                 row.predictions[name] = value
             else:

@@ -1,8 +1,10 @@
 """A small file beside each picture: XMP keywords, or tags as plain text."""
 
+import re
 from collections.abc import Iterable, Sequence
 from xml.sax.saxutils import escape as escape_xml
 
+from tagloom.core.validation import require
 from tagloom.exchange.formats.output import Output
 from tagloom.exchange.labels import LabelRow, Labels, Record
 from tagloom.exchange.tables import as_text
@@ -11,6 +13,7 @@ from tagloom.galleries.keywords import DUBLIN_CORE, LIGHTROOM, RDF, xmp_keywords
 from tagloom.galleries.sources import Source, split_suffix
 
 MAX_BYTES = 10_000_000
+YOLO_SHAPE = re.compile(r"\d+(?: +[01](?:\.\d+)?){4,} *")
 
 
 def pair_up(sidecars: Sequence[Source], paths: Iterable[str]) -> dict[str, Source]:
@@ -18,7 +21,7 @@ def pair_up(sidecars: Sequence[Source], paths: Iterable[str]) -> dict[str, Sourc
     by_stem = {split_suffix(each.key)[0].casefold(): each for each in sidecars}
     by_stem |= {split_suffix(each.key)[0]: each for each in sidecars}
     pairs = {}
-    for path in paths if sidecars else ():
+    for path in paths:
         stems = path, path.casefold(), split_suffix(path)[0], split_suffix(path)[0].casefold()
         if stem := next(filter(by_stem.__contains__, stems), None):
             pairs[path] = by_stem[stem]
@@ -30,7 +33,9 @@ def read_xmp(content: bytes, place: str, path: str, labels: Labels) -> None:
 
 
 def read_text(content: bytes, place: str, path: str, labels: Labels) -> None:
-    names = [name for line in as_text(content).splitlines() for name in split_tags(line, ",")]
+    lines = as_text(content).splitlines()
+    require(not any(map(YOLO_SHAPE.fullmatch, lines)), "It holds YOLO's shapes, and not tags.")
+    names = [name for line in lines for name in split_tags(line, ",")]
     labels.add(LabelRow(place, path, names))
 
 

@@ -1,34 +1,32 @@
 """For videos: the stretches of time in which each tag is seen."""
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Iterable
 
 from tagloom.core.spreadsheets import csv_lines
 from tagloom.exchange.formats.output import Output
 from tagloom.exchange.labels import Record
 
 
-def _ranges(frames: Iterable[Record]) -> Iterator[list[object]]:
-    """Of one video. Frames that follow each other and have a tag make one range of it."""
-    found: dict[tuple[str, str], list[list[int]]] = {}
-    for frame in sorted(frames, key=lambda record: record.image.start_ms):
-        start, end = frame.image.start_ms, frame.image.end_ms
-        sources = dict.fromkeys(frame.machine, "machine") | dict.fromkeys(
-            frame.opinions[0].tags, "people"
-        )
-        for key in sources.items():
-            ranges = found.setdefault(key, [])
-            if ranges and ranges[-1][1] == start:
-                ranges[-1][1] = end
-            else:
-                ranges.append([start, end])
-    for (name, source), ranges in sorted(found.items()):
-        yield from ([name, start / 1000, end / 1000, source] for start, end in ranges)
+def _extend(ranges: list[list[int]], start: int, end: int) -> None:
+    if ranges and ranges[-1][1] == start:
+        ranges[-1][1] = end
+    else:
+        ranges.append([start, end])
 
 
 def write(records: Iterable[Record], out: Output) -> None:
-    frames = (record for record in records if record.image.start_ms is not None)
+    """Frames that follow each other and have a tag make one range of it."""
+    found: defaultdict[tuple[str, str, str], list[list[int]]] = defaultdict(list)
+    for frame in (record for record in records if record.image.start_ms is not None):
+        image, [results] = frame.image, frame.opinions
+        sources = dict.fromkeys(frame.machine, "machine") | dict.fromkeys(results.tags, "people")
+        for name, source in sources.items():
+            _extend(found[image.gallery__name, name, source], image.start_ms, image.end_ms)
     with out.file("time-ranges.csv") as file:
         file.write(csv_lines([["video", "tag", "start_s", "end_s", "source"]]))
-        for video, some in groupby(frames, lambda record: record.image.gallery__name):
-            file.write(csv_lines([video, *row] for row in _ranges(some)))
+        for (video, name, source), pieces in sorted(found.items()):
+            ranges: list[list[int]] = []
+            for start, end in sorted(pieces):  # frames need not have been imported in order
+                _extend(ranges, start, end)
+            file.write(csv_lines([video, name, a / 1000, b / 1000, source] for a, b in ranges))

@@ -8,6 +8,7 @@ from tagloom.exchange import containers
 from tagloom.exchange.archives import read_archive
 from tagloom.exchange.formats.open_images import is_class_file
 from tagloom.exchange.importing import Inputs, Options, Report, read_named, run_import
+from tagloom.exchange.s3 import in_s3
 from tagloom.galleries.sources import Source
 from tagloom.projects.models import LogEntry, Project
 from tagloom.projects.services import create_project
@@ -24,7 +25,7 @@ def _named(path: Path) -> Source:
 
 def _files(path: str, report: Report) -> list[Source]:
     if path.startswith("s3://"):
-        return containers.in_s3(path)
+        return in_s3(path)
     found = EXISTING.convert(path, None, None)
     assert isinstance(found, Path)
     return containers.in_folder(found, report) if found.is_dir() else [_named(found)]
