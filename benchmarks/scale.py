@@ -1,4 +1,4 @@
-"""Time the manager's pages and an annotator's messages at 10,000 and at a million images.
+"""Time every page, reading call and socket message at 10,000 and at a million images.
 
     python benchmarks/scale.py --home FOLDER
 
@@ -7,18 +7,16 @@ Seeding takes a few minutes and 5 GB. The folder is kept, and later runs use it 
 """
 
 import argparse
-import json
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 from uuid import uuid4
 
 import synthetic
-from synthetic import LARGE, MANAGER, SLUG, SMALL, Timing, median, tag_name, timed
+from scale_messages import compare_messages
+from synthetic import LARGE, MANAGER, SLUG, SMALL, median, tag_name, timed
 
-PAGE_S, FILTER_S, RATIO = 0.3, 0.02, 1.5
-ANSWERS_AN_IMAGE, ROUNDS = 10, 2
+PAGE_S, FILTER_S = 0.3, 0.02
 COMMON, USUAL, RARE = tag_name(0), tag_name(20), tag_name(synthetic.TAGS - 1)
 FILTERS: list[dict[str, Any]] = [
     *({"tag": name} for name in (COMMON, USUAL, RARE)),
@@ -68,6 +66,19 @@ def addresses() -> list[str]:
     return found + [reverse(f"admin:{name}") for name in own]
 
 
+def other_addresses() -> list[str]:
+    """The annotator's pages, and each call of the API that reads a project or an image."""
+    from drf_spectacular.generators import SchemaGenerator
+
+    calls = [
+        path.replace("{slug}", SLUG).replace("{image_id}", "5000")
+        for path, methods in SchemaGenerator().get_schema(public=True)["paths"].items()
+        if "get" in methods and not path.endswith("/original/")  # these pictures have no files
+    ]
+    pages = [f"/projects/{SLUG}/{page}" for page in ("", "sweep/", "review/", "feedback/")]
+    return ["/", *pages, *(call for call in calls if "{" not in call)]
+
+
 def explain(queries: list[tuple[str, Any]]) -> None:
     from django.db import connection
 
@@ -105,17 +116,17 @@ def time_pages(only: str, repeats: int, explaining: bool) -> None:
         return execute(sql, values, *rest)
 
     def get(address: str) -> Any:
-        headers = bearer if address.startswith(listing) else {}
+        headers = bearer if address.startswith("/api/") else {}
         return client.get(address, headers=headers, follow=True)
 
     by_tag = [listing + urlencode({"tag": name}) for name in (COMMON, USUAL, RARE)]
-    for address in [each for each in addresses() + by_tag if only in each]:
+    for address in [each for each in addresses() + other_addresses() + by_tag if only in each]:
         queries.clear()
         with connection.execute_wrapper(note):
             status = get(address).status_code
         if status == 405:  # a button's address
             continue
-        if status != 200:
+        if status not in (200, 202):
             raise SystemExit(f"{address} answers {status}.")
         timing = median([timed(get, address)[1] for _ in range(repeats)])
         is_filter = "/images/?tag=" in address and not {"&", "%"} & set(address)
@@ -127,47 +138,12 @@ def time_pages(only: str, repeats: int, explaining: bool) -> None:
             explain(queries)
 
 
-def time_messages(images: int) -> dict[str, list[Timing]]:
-    """As the socket handles them, after one image that warms the caches."""
-    from tagloom.users.models import User
-    from tagloom.workspace import messages  # noqa: F401  (registers the handlers)
-    from tagloom.workspace.desk import Desk
+def time_search() -> None:
+    """By a picture. A phrase adds only the reading of its words, and then does the same."""
+    from tagloom.jobs.kinds import Unwatched
+    from tagloom.suggestions.search import search
 
-    desk, timings = Desk(User.objects.get(username="person-0"), SLUG), defaultdict(list)
-
-    def call(kind: str, **fields: Any) -> Any:
-        reply, timing = timed(desk.reply, json.dumps({"type": kind, "id": uuid4().hex} | fields))
-        if reply["type"] == "error" or (kind == "next" and not reply["screen"]):
-            raise SystemExit(reply.get("detail") or "No image is left. Delete the home.")
-        timings[kind].append(timing)
-        return reply
-
-    for done in range(images + 1):
-        state = screen = call("next")["screen"]
-        for number in range(ANSWERS_AN_IMAGE):
-            best = state["suggestions"][0]
-            changes = [{"tag": best["tag"], "value": number < 3, "source": best["source"]}]
-            state = call("answer", image=screen["image"]["id"], changes=changes)
-        call("submit", image=screen["image"]["id"])
-        if not done:
-            timings.clear()
-    return timings
-
-
-def compare_messages(homes: list[Path], images: int) -> None:
-    """The sizes take turns, so that a busy moment of the machine falls on both."""
-    timings: defaultdict[str, dict[Path, list[Timing]]] = defaultdict(lambda: defaultdict(list))
-    for home in homes * ROUNDS:
-        for kind, some in synthetic.in_home(home, time_messages, images // ROUNDS).items():
-            timings[kind][home] += some
-    for kind, by_home in timings.items():
-        small, large = median(by_home[homes[0]]), median(by_home[homes[-1]])
-        slowest = max(by_home[homes[-1]]).wall
-        print(
-            f"{kind}: {small} against {large}, at worst {1000 * slowest:.0f} ms: "
-            f"{large.wall / small.wall:.2f} times ({large.cpu / small.cpu:.2f} of CPU)"
-            + (f"  OVER {RATIO}" if large.wall > RATIO * small.wall else "")
-        )
+    print(f"Search by picture: {timed(search.work, synthetic.project(), Unwatched(), '', 1)[1]}")
 
 
 def main() -> None:
@@ -186,6 +162,8 @@ def main() -> None:
     for size, home in zip(arguments.sizes, homes, strict=True) if arguments.repeats else ():
         print(f"\nMedians with {size:,} finished images", flush=True)
         synthetic.in_home(home, time_pages, arguments.pages, arguments.repeats, arguments.explain)
+        if not arguments.pages:
+            synthetic.in_home(home, time_search)
     if arguments.images:
         print(f"\nMedians at {arguments.sizes[0]:,} and {arguments.sizes[-1]:,} finished images")
         compare_messages(homes, arguments.images)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from tagloom.annotations.models import Answer
 from tagloom.dispatch import sweeps
 from tagloom.dispatch.models import Claim
-from tagloom.projects.models import Role
+from tagloom.projects.models import Project, Role
 from tagloom.projects.policy import fetch_project
 from tagloom.suggestions import sweeps as ranking
 from tagloom.suggestions.sweeps import Order
@@ -95,6 +95,17 @@ def test_an_answer_that_comes_too_late_is_kept_but_does_not_count(project, ann, 
     assert confirm(ann, {first: True, second: True}) == 2
     assert manager.tags(first) == manager.tags(second) == []
     assert Answer.objects.filter(user=ann.user).count() == 2
+
+
+def test_a_large_project_is_swept_pool_by_pool(db, monkeypatch):
+    monkeypatch.setattr(ranking, "POOL", 4)
+    project = make_project(images=10)
+    run_jobs()
+    project, tag_id = Project.objects.get(), project.tags.first().pk
+    turns = range(0, 4 * ranking.PAGES_A_POOL, ranking.PAGES_A_POOL)
+    pools = [sorted(dict(ranking.ranked_images(project, tag_id, Order.LIKELY, n))) for n in turns]
+    ids = sorted(project.images.values_list("pk", flat=True))
+    assert pools == [ids[:4], ids[4:8], ids[8:], ids[:4]]
 
 
 @pytest.mark.parametrize("pool", [20_000, 45])

@@ -33,6 +33,12 @@ def test_the_setup_link_makes_one_administrator(db, client):
     assert open_setup() is None
 
 
+def test_the_first_page_of_a_new_installation_points_to_the_setup_link(db, client):
+    assert "no administrator yet" in client.get("/", follow=True).text
+    create_user("root", admin=True)
+    assert "no administrator yet" not in client.get("/", follow=True).text
+
+
 def test_the_setup_link_stops_working_once_there_is_an_administrator(db, client):
     link = f"/setup/{open_setup()}/"
     User.objects.create(username="made by another route", is_superuser=True)

@@ -1,10 +1,12 @@
 import socket
 
 import pytest
+from django.core.exceptions import ValidationError
 
 from tagloom.annotations.models import Answer
 from tagloom.engine.siglip.encoder import Siglip
-from tagloom.projects.models import PreannotationMethod
+from tagloom.projects.models import PreannotationMethod, Project
+from tagloom.projects.services import change_project
 from tagloom.suggestions import encoder
 from tests.support.data import COLOURS, image_id, import_files, make_project, photo
 from tests.support.processes import environment, tagloom
@@ -107,5 +109,8 @@ def test_a_failed_download_is_explained_and_a_local_folder_mends_it(
 def test_only_an_administrator_names_a_folder_on_the_server(manager, client, tiny_siglip):
     client.force_login(manager.user)
     form = client.get("/admin/project/zoo/models/").context["form"].initial
-    refused = client.post("/admin/project/zoo/models/", form | {"encoder_folder": tiny_siglip})
-    assert "Only an administrator" in refused.text
+    client.post("/admin/project/zoo/models/", form | {"encoder_folder": tiny_siglip})
+    project = Project.objects.get()
+    assert project.encoder_folder == ""
+    with pytest.raises(ValidationError, match="Only an administrator"):
+        change_project(project, manager.user, encoder_folder=str(tiny_siglip))

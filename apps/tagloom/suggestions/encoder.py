@@ -29,6 +29,7 @@ def check_folder(folder: str) -> None:
 
 
 def siglip_for(project: Project, progress: Progress) -> Extractor:
+    progress.report("Loading the image model")
     if folder := project.encoder_folder or settings.ENCODER_FOLDER:
         try:
             check_folder(folder)
@@ -36,7 +37,7 @@ def siglip_for(project: Project, progress: Progress) -> Extractor:
             raise JobError(error.message) from error
     else:
         folder = str(download(progress))
-    progress.report("Loading the image model")
+        progress.report("Loading the image model")
     return _load(Path(folder), Path(folder, "model.safetensors").stat().st_mtime_ns)
 
 
@@ -69,6 +70,7 @@ def _load(folder: Path, modified: int) -> Extractor:
 def download(progress: Progress) -> Path:
     """The model's folder in the hub's cache. What is already there needs no network."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # its retries would bury the cause
     from huggingface_hub import hf_hub_download
 
     class Reporter(tqdm):  # type: ignore[type-arg]
@@ -80,7 +82,6 @@ def download(progress: Progress) -> Path:
         def display(self, msg: str | None = None, pos: int | None = None) -> None:
             progress.report("Downloading the image model", self.n / (self.total or float("inf")))
 
-    progress.report("Downloading the image model")
     try:
         paths = [
             hf_hub_download(REPOSITORY, name, revision=COMMIT, tqdm_class=Reporter)
@@ -91,6 +92,6 @@ def download(progress: Progress) -> Path:
         raise JobError(
             f"The image model {REPOSITORY} could not be downloaded: {cause.rstrip('.')}. "
             "Retry, or go to the Models page: choose the classic features, or as an "
-            "administrator name a folder with a copy of the model."
+            "administrator name a folder with a copy of the model (also TAGLOOM_ENCODER_FOLDER)."
         ) from error
     return Path(paths[0]).parent

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from PIL.Image import Image as Pixels
 
 from tagloom.core.sql import prepared
@@ -49,8 +49,7 @@ def compute_missing(
         vector = extractor.describe(read_pixels(picture, DETAIL))
         return Feature(extractor=extractor.key, picture=picture, vector=pack(vector))
 
-    stored = Feature.objects.filter(extractor=extractor.key, picture=OuterRef("picture"))
-    missing = images.filter(~Exists(stored)).select_related("picture").order_by("pk")
+    missing = undescribed(images, extractor.key).select_related("picture").order_by("pk")
     total, last = images.count(), 0
     done = total - missing.count()
     with ThreadPoolExecutor(THREADS) as pool:
@@ -64,17 +63,27 @@ def compute_missing(
             progress.checkpoint()
 
 
+def _own_feature(extractor_key: str) -> QuerySet[Feature]:
+    """As a subquery. Given a join, SQLite may read every feature for each image."""
+    return Feature.objects.filter(extractor=extractor_key, picture=OuterRef("picture"))
+
+
 def described(images: QuerySet[Image], extractor_key: str) -> QuerySet[Image]:
-    return images.filter(picture__features__extractor=extractor_key)
+    return images.filter(Exists(_own_feature(extractor_key)))
+
+
+def undescribed(images: QuerySet[Image], extractor_key: str) -> QuerySet[Image]:
+    return images.filter(~Exists(_own_feature(extractor_key)))
 
 
 def read_features(images: QuerySet[Image], extractor_key: str) -> tuple[Ints, Floats]:
     """The ascending ids of those images that have the feature, and a vector for each."""
-    rows = described(images, extractor_key).order_by("pk")
+    stored = Subquery(_own_feature(extractor_key).values("vector"))
     ids, content = [], bytearray()
-    for image_id, vector in rows.values_list("pk", "picture__features__vector").iterator():
-        ids.append(image_id)
-        content += vector
+    for image_id, vector in images.order_by("pk").values_list("pk", stored).iterator():
+        if vector is not None:
+            ids.append(image_id)
+            content += vector
     return np.array(ids, np.int64), unpack(content).reshape(len(ids), -1 if ids else 0)
 
 

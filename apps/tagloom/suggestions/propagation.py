@@ -68,7 +68,7 @@ def completed(
 
 def train(project: Project, method: str, progress: Progress) -> None:
     settings = LwtpSettings.of(project)
-    steps, title = steps_of(settings), f"Pre-annotating by {PreannotationMethod(method).name}"
+    steps, title = steps_of(settings), f"Pre-annotating by {PreannotationMethod(method).label}"
 
     def report(share: float) -> None:
         progress.report(title, share)

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import pairwise
 
 import numpy as np
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, F, OuterRef
 
 from tagloom.annotations.models import ResultingTag
 from tagloom.annotations.results import gold_images
 from tagloom.core.caches import RevisionCache
+from tagloom.core.chunks import id_chunks
+from tagloom.core.sql import LARGEST_INTEGER
 from tagloom.engine.arrays import Floats, Ints
 from tagloom.engine.tagprop.spaces import centre_of
 from tagloom.galleries.models import Duty
@@ -19,7 +22,7 @@ from tagloom.suggestions.fused_training import as_one_space
 from tagloom.suggestions.names import names_at
 
 # A larger project is ranked one pool at a time, so that memory and time stay bounded.
-POOL = 20_000
+POOL, PAGES_A_POOL = 20_000, 5
 MAX_EXAMPLES = 600  # of each kind: yes, no, and passed over
 # A finished image without the tag probably lacks it, but nobody was asked.
 PASSED_OVER_WEIGHT = 0.5
@@ -75,37 +78,51 @@ def ranked_images(
     return list(zip(pool.image_ids[best].tolist(), probabilities[best].tolist(), strict=True))
 
 
+_stretches = RevisionCache[list[tuple[int, int]]](size=64)
+
+
+def _id_stretches(project: Project) -> list[tuple[int, int]]:
+    """The first and last id of each pool."""
+
+    def read(_: object) -> list[tuple[int, int]]:
+        starts = [chunk[0] for chunk in id_chunks(project.images.all(), POOL)][1:]
+        return [(first, end - 1) for first, end in pairwise([0, *starts, LARGEST_INTEGER])]
+
+    return _stretches.get(project.pk, project.revision.order, read)
+
+
 def _pool(project: Project, turn: int) -> Pool | None:
-    images = described(project.images.all(), project.extractor).order_by("pk")
-    count = images.count()
-    if not count:
+    stretches = _id_stretches(project)
+    wanted = turn // PAGES_A_POOL % len(stretches)
+    # Features are computed in the order of ids, so a later pool may have none yet.
+    for stretch in (stretches[wanted], stretches[0]):
+        images = project.images.filter(pk__range=stretch)
+        if count := described(images, project.extractor).count():
+            break
+    else:
         return None
-    start = turn % -(-count // POOL) * POOL
 
     def read(_: object) -> Pool:
-        chosen = project.images.filter(pk__in=images.values("pk")[start : start + POOL])
-        image_ids, vectors = read_features(chosen, project.extractor)
+        image_ids, vectors = read_features(images, project.extractor)
         vectors = as_one_space(project.extractor, vectors)
         return Pool(image_ids, vectors, centre_of(vectors))
 
-    key = project.pk, project.extractor, project.revision.order, start
-    return _pools.get(key, min(count, start + POOL), read)
+    return _pools.get((project.pk, project.extractor, project.revision.order, stretch), count, read)
 
 
 def _examples(project: Project, tag_id: int) -> list[tuple[list[int], float]]:
-    """The newest yeses, noes and images passed over, each weighted to stand for all of its kind."""
-    results = ResultingTag.objects.filter(tag=tag_id)
-    passed_over = project.images.exclude(duty=Duty.GOLD).filter(
-        ~Exists(results.filter(image=OuterRef("pk"))), newest_tag_id__gte=tag_id
-    )
-    results = results.exclude(image__in=gold_images(project.pk))
-    kinds = [
-        (results.filter(present=True).order_by("-pk").values_list("image", flat=True), 1.0),
-        (results.filter(present=False).order_by("-pk").values_list("image", flat=True), 1.0),
-        # By digest, which is as good as at random: the newest would all be from one gallery.
-        (passed_over.order_by("picture__digest").values_list("pk", flat=True), PASSED_OVER_WEIGHT),
-    ]
-    return [
-        (list(ids[:MAX_EXAMPLES]), weight * max(ids.count() / MAX_EXAMPLES, 1))
-        for ids, weight in kinds
-    ]
+    """Yeses, noes and images passed over, each weighted to stand for all of its kind."""
+    results = ResultingTag.objects.exclude(image__in=gold_images(project.pk))
+    kinds = []
+    for present in (True, False):
+        newest = results.giving([tag_id], present).order_by("-pk").values_list("image", flat=True)
+        kinds.append((list(newest[:MAX_EXAMPLES]), max(newest.count() / MAX_EXAMPLES, 1)))
+
+    # These are spread evenly, since the newest would all be from one gallery.
+    step = len(_id_stretches(project))
+    sample = project.images.alias(rest=F("pk") % step).filter(rest=0).exclude(duty=Duty.GOLD)
+    answered = Exists(ResultingTag.objects.filter(tag=tag_id, image=OuterRef("pk")))
+    passed = sample.filter(~answered, newest_tag_id__gte=tag_id).order_by("pk")
+    ids = list(passed.values_list("pk", flat=True))
+    some = ids[:: -(-len(ids) // MAX_EXAMPLES) or 1]
+    return [*kinds, (some, PASSED_OVER_WEIGHT * step * len(ids) / max(len(some), 1))]

@@ -12,7 +12,7 @@ from tagloom.projects.models import PreannotationMethod, Project
 from tagloom.quality.weighing import weigh
 from tagloom.suggestions import cooccurrence, fused_training, names
 from tagloom.suggestions.extractors import extractor_for
-from tagloom.suggestions.features import compute_missing
+from tagloom.suggestions.features import compute_missing, undescribed
 
 STORED_METHODS = (PreannotationMethod.TAGPROP, PreannotationMethod.LWTP)
 SMALLEST_SHARE = 32  # of images, for another worker to load the model
@@ -67,7 +67,7 @@ def _describe_images(project: Project, images: QuerySet[Image], progress: Progre
     if not images.exists():
         return
     before, extractor = None, extractor_for(project, progress)
-    _share_out(project, images.exclude(picture__features__extractor=extractor.key))
+    _share_out(project, undescribed(images, extractor.key))
     for done in compute_missing(images, extractor, progress):
         # A large import takes hours. Each time the features double, the models should have them.
         if before and done.bit_length() > before.bit_length():

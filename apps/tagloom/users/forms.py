@@ -17,6 +17,9 @@ from tagloom.users.models import ApiToken, User
 
 
 class SignInForm(AuthenticationForm):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, label_suffix="", **options)
+
     def clean(self) -> dict[str, Any]:
         assert self.request
         with rates.password_attempt(self.request, self.cleaned_data.get("username", "")):

@@ -55,20 +55,20 @@ def reset_path(user: User) -> str:
 def open_setup() -> str | None:
     """A fresh secret for the setup link, or None once there is an administrator."""
     SetupLink.objects.all().delete()
-    return None if _has_administrator() else SetupLink.issue().secret
+    return None if has_administrator() else SetupLink.issue().secret
 
 
 def is_setup_open(secret: str) -> bool:
-    return SetupLink.matching(secret).exists() and not _has_administrator()
+    return SetupLink.matching(secret).exists() and not has_administrator()
 
 
 @transaction.atomic
 def complete_setup(secret: str, username: str, password: str) -> User:
     deleted, _ = SetupLink.matching(secret).delete()
-    if not deleted or _has_administrator():
+    if not deleted or has_administrator():
         raise PermissionDenied("This link has been used.")
     return create_user(username, password, admin=True)
 
 
-def _has_administrator() -> bool:
+def has_administrator() -> bool:
     return User.objects.filter(is_superuser=True).exists()

@@ -35,7 +35,8 @@ class SignIn(auth.LoginView):
     template_name = "users/sign_in.html"
 
     def get_context_data(self, **more: Any) -> dict[str, Any]:
-        return super().get_context_data(provider=settings.OIDC_NAME, **more)
+        is_new = not services.has_administrator()
+        return super().get_context_data(provider=settings.OIDC_NAME, is_new=is_new, **more)
 
     def form_invalid(self, form: Any) -> HttpResponse:
         response = super().form_invalid(form)

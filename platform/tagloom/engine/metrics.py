@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagloom.engine.arrays import Bools, Floats, Ints, top
+from tagloom.engine.arrays import Bools, Floats, Ints
 
 TAGS_PER_IMAGE = 5
 
@@ -65,8 +65,3 @@ def calibration_error(
     bin_of = np.minimum((stated * bins).astype(np.int64), bins - 1)
     gaps = np.bincount(bin_of, weights=stated - correct)
     return float(np.abs(gaps).sum() / max(len(stated), 1))
-
-
-def five_tag_f1(scores: Floats, truth: Bools) -> float:
-    """F1 of the five highest of dense (images, tags) scores."""
-    return five_tag_scores(top(scores, TAGS_PER_IMAGE), truth).f1

@@ -81,6 +81,8 @@ def campaign(request: HttpRequest, project: Project) -> HttpResponse:
 @for_manager
 def models(request: HttpRequest, project: Project) -> HttpResponse:
     form = ModelsForm(request.POST or None, instance=project)
+    if not signed_in(request).is_superuser:
+        del form.fields["encoder_folder"]
     return _settings_page(request, project, "models", "Models", form, change_project)
 
 

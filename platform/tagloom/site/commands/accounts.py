@@ -31,6 +31,8 @@ def password(name: str, link: bool) -> None:
     if user is None:
         raise click.ClickException(f"There is no account called “{name}”.")
     if link:
+        if not settings.PUBLIC_ORIGIN:
+            click.echo("If Tagloom is at another host or port, change them in this link.", err=True)
         click.echo((settings.PUBLIC_ORIGIN or "http://127.0.0.1:8000") + services.reset_path(user))
         return
     secret = ask_password()

@@ -16,6 +16,7 @@ from tagloom.suggestions import training
 if TYPE_CHECKING:
     from tagloom.suggestions.evaluation.trial import Trial
 
+ENOUGH_HELD_OUT = 50
 PARTS = ("preannotations", "suggestions", "lwtp")
 SUGGESTING = [method for method in SuggestionMethod.values if method != SuggestionMethod.NONE]
 GUESSING = [
@@ -70,6 +71,10 @@ def evaluate(
     click.echo(
         f"Training on {len(trial.training.image_ids):,} images, scoring on {len(trial.truth):,}."
     )
+    if len(trial.truth) < ENOUGH_HELD_OUT:
+        click.echo(
+            f"With fewer than {ENOUGH_HELD_OUT} to score on, the figures are largely chance."
+        )
     output.mkdir(parents=True, exist_ok=True)
     # The comparison of LWTP's steps is long, so asking for other methods leaves it out.
     parts = parts or (PARTS if not methods or "lwtp" in methods else PARTS[:2])

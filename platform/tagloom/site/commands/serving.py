@@ -26,7 +26,10 @@ def serve(host: str, port: int, demo: bool, worker: bool, processes: int) -> Non
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        raise click.ClickException(f"Cannot listen on {host}, port {port}: {error}") from error
+        cause = str(error.strerror).partition(" (")[0]
+        raise click.ClickException(
+            f"Cannot listen on {host}, port {port}: {cause}. Try another --port or --host."
+        ) from error
     bound, port = listener.getsockname()[:2]
     address = ipaddress.ip_address(bound)
     name = socket.gethostname() if address.is_unspecified else host
