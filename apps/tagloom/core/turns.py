@@ -6,6 +6,7 @@ can double their cost. With a single thread, one slow call would hold up everybo
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 Result = TypeVar("Result")
@@ -20,3 +21,23 @@ async def in_turn(start: Callable[[], Awaitable[Result]]) -> Result:
         work = asyncio.ensure_future(start())
         await asyncio.wait([work], timeout=LONGEST_TURN_S)
     return await work
+
+
+class Threads:
+    """Gives a call to the first thread that is free.
+
+    A plain pool goes round them all, and SQLite forgets its cache when another connection writes.
+    """
+
+    def __init__(self, count: int, name: str) -> None:
+        self.free: asyncio.PriorityQueue[int] = asyncio.PriorityQueue()
+        self.threads = [ThreadPoolExecutor(1, name) for _ in range(count)]
+        for number in range(count):
+            self.free.put_nowait(number)
+
+    async def run(self, call: Callable[[], Result]) -> Result:
+        number = await self.free.get()
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self.threads[number], call)
+        finally:
+            self.free.put_nowait(number)

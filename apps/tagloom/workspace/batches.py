@@ -1,6 +1,7 @@
 """Answers that wait at the same time are stored together, with the queries and the sync of one."""
 
 import asyncio
+from collections.abc import Awaitable
 from contextlib import suppress
 from typing import Any
 
@@ -41,7 +42,7 @@ async def reply_in_batch(desk: Desk, message: Json) -> Json | None:
 
 
 async def _run(project_id: int, batch: Batch) -> list[Json] | None:
-    def start() -> "asyncio.Future[list[Json] | None]":
+    def start() -> Awaitable[list[Json] | None]:
         if project_id in _open and _open[project_id][0] is batch:
             del _open[project_id]
         return on_thread(_answer, batch)

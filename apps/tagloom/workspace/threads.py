@@ -1,21 +1,19 @@
-import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Awaitable, Callable
 from typing import TypeVar, TypeVarTuple
 
 from django.db import close_old_connections
 
-from tagloom.core.turns import in_turn
+from tagloom.core.turns import Threads, in_turn
 
 Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
 
-_executor = ThreadPoolExecutor(4, thread_name_prefix="socket")
+_threads = Threads(4, "socket")
 
 
 def on_thread(
     function: Callable[[*Arguments], Result], *arguments: *Arguments
-) -> "asyncio.Future[Result]":
+) -> Awaitable[Result]:
     """Channels' `database_sync_to_async` would also test the connection before every call."""
 
     def call() -> Result:
@@ -25,7 +23,7 @@ def on_thread(
             close_old_connections()
             raise
 
-    return asyncio.get_running_loop().run_in_executor(_executor, call)
+    return _threads.run(call)
 
 
 async def in_thread(function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:

@@ -3,7 +3,6 @@
 import asyncio
 import io
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, cast
@@ -13,7 +12,7 @@ from a2wsgi import WSGIMiddleware
 from a2wsgi.wsgi import build_environ
 from django.conf import settings
 
-from tagloom.core.turns import in_turn
+from tagloom.core.turns import Threads, in_turn
 
 MAX_UPLOAD_BYTES = 20 * 10**9
 PATIENCE_S = 60
@@ -28,7 +27,7 @@ class Gateway:
     """
 
     def __init__(self, application: Any) -> None:
-        self.application, self.threads = application, ThreadPoolExecutor(8, "request")
+        self.application, self.threads = application, Threads(8, "request")
         self.bulky = WSGIMiddleware(application, workers=4)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
@@ -58,8 +57,7 @@ class Gateway:
 
         if is_bulky:
             return await self._transfer(scope, replay, send)
-        loop = asyncio.get_running_loop()
-        start = partial(loop.run_in_executor, self.threads, self._respond, scope, bytes(body))
+        start = partial(self.threads.run, partial(self._respond, scope, bytes(body)))
         # A GET is mostly for a file, and waits for storage more than it computes.
         head, content = await (start() if scope["method"] == "GET" else in_turn(start))
         await send({"type": "http.response.start"} | head)

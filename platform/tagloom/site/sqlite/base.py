@@ -3,6 +3,7 @@ import os
 import sqlite3
 import time
 from contextlib import closing
+from typing import Any
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
@@ -10,6 +11,14 @@ from django.db.backends.sqlite3 import base
 # The log's file keeps this size, since overwriting a file syncs much faster than extending it.
 CHECKPOINT_BYTES = 4_000_000
 CHECKPOINT_PAUSE_S = 0.2
+
+
+class Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        """The same text, without Django's regular expression where no percent sign is escaped."""
+        if param_names is None and "%%" not in query:
+            return query.replace("%s", "?")
+        return super().convert_query(query, param_names=param_names)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -20,6 +29,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     write_lock: int | None = None
     checkpointed_at = 0.0
+
+    def create_cursor(self, name: Any = None) -> Any:
+        return self.connection.cursor(factory=Cursor)
 
     def _start_transaction_under_autocommit(self) -> None:
         try:
