@@ -94,6 +94,18 @@ def test_a_bulk_change_shows_its_reach_first_and_can_be_undone(client, project, 
     assert manager.paths(tag="dog") == ["g/1.jpg", "g/2.jpg"]
 
 
+def test_a_decision_can_be_withdrawn_after_its_tag_is_merged(client, project, manager):
+    image = image_id(project, 0)
+    url = f"/admin/project/zoo/images/{image}/"
+    client.post(f"{url}decide/", {"tag": "sunset", "value": "yes"})
+    client.post("/admin/project/zoo/change/?action=merge&name=sunset&into=sun")
+    assert [(name, decided) for name, _, decided in client.get(url).context["results"]] == [
+        ("sun", True)
+    ]
+    client.post(f"{url}decide/", {"tag": "sun", "value": "withdraw"})
+    assert manager.tags(image) == []
+
+
 def test_an_action_with_nothing_selected_touches_nothing(client, project):
     assert "Select some images" in client.post("/admin/project/zoo/change/?action=delete").text
     assert project.images.count() == 8

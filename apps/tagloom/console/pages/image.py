@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 from PIL import Image as Pillow
 
+from tagloom.annotations.ballots import read_decisions
 from tagloom.annotations.decisions import decide, withdraw
 from tagloom.annotations.history import history_of
 from tagloom.annotations.results import full_results
@@ -29,8 +30,8 @@ def image_page(request: HttpRequest, project: Project, image_id: int) -> HttpRes
     )
     image.project, method = project, request.GET.get("method", "")
     method = method if method in PreannotationMethod.values else project.preannotation_method
-    results, names = full_results([image.pk])[image.pk], current_vocabulary(project.pk).names_by_id
-    decided = set(image.decisions.filter(withdrawn_at=None).values_list("tag", flat=True))
+    results, vocabulary = full_results([image.pk])[image.pk], current_vocabulary(project.pk)
+    names, decided = vocabulary.names_by_id, read_decisions([image.pk], vocabulary.rules)[image.pk]
     explanations = [
         (
             each,
@@ -63,11 +64,13 @@ def image_page(request: HttpRequest, project: Project, image_id: int) -> HttpRes
 def decide_tag(request: HttpRequest, project: Project, image_id: int) -> HttpResponse:
     image, word = get_object_or_404(project.images, pk=image_id), request.POST.get("value")
     with telling(request, "The image's tags are changed."):
-        tag_id = current_vocabulary(project.pk).id_in_use(request.POST.get("tag", ""))
+        vocabulary = current_vocabulary(project.pk)
+        tag_id = vocabulary.id_in_use(request.POST.get("tag", ""))
         if word in ("yes", "no"):
             decide(project.pk, [image.pk], {tag_id: word == "yes"}, signed_in(request))
         else:
-            withdraw(project.pk, image.decisions.filter(tag=tag_id))
+            same = [tag_id, *vocabulary.rules.merged_into(tag_id)]
+            withdraw(project.pk, image.decisions.filter(tag__in=same))
     return redirect("admin:image", project.slug, image.pk)
 
 
