@@ -3,9 +3,13 @@ import base64
 import pytest
 
 from tagloom.annotations.models import Answer
+from tagloom.curation.changes import make, plan
 from tagloom.projects.members import remove_member, set_role
 from tagloom.projects.models import Role
+from tagloom.suggestions.extractors import REGIONS
+from tagloom.suggestions.features import read_features
 from tagloom.suggestions.models import Feature, LwtpSettings
+from tagloom.suggestions.similar import similar_images
 from tagloom.users.services import create_token
 from tests.support.data import image_id, make_project, photo
 from tests.support.training import run_jobs, train
@@ -138,3 +142,35 @@ def test_the_settings_page_offers_only_projects_that_the_manager_may_read(
         {"neighbours": 30, "cosegmented": 2, "preprocessing": "on"},
     )
     assert LwtpSettings.objects.values_list("neighbours", "local_weights").get() == (30, False)
+
+
+def test_a_proposal_is_still_explained_when_the_partners_of_a_region_are_gone(
+    project, manager, client
+):
+    train(manager, project)
+    client.force_login(manager.user)
+    url = f"/admin/project/zoo/images/{image_id(project, 20)}/?method=lwtp"
+
+    def first_carrier():
+        return client.get(url).context["explanations"][0][1][0][0]
+
+    before = first_carrier()
+    others = project.images.filter(finished=True).exclude(pk=before.image.pk)
+    ids = list(others.values_list("pk", flat=True))
+    client.post("/admin/project/zoo/change/", query_params={"action": "delete", "id": ids})
+    assert (first_carrier().region.mask == before.region.mask).all()
+    Feature.objects.filter(extractor=REGIONS).exclude(picture=before.image.picture_id).delete()
+    assert first_carrier().region is None
+
+
+def test_the_similar_images_follow_a_reopening(library, root):
+    library.refresh_from_db()
+    vectors = read_features(library.images.all(), library.extractor)[1][:1]
+
+    def found():
+        return {each["id"] for each in similar_images(library, library.extractor, vectors, 50)[0]}
+
+    reopened = image_id(library, 0)
+    assert reopened in found()
+    make(plan(library, root.user, "reopen", chosen={"id": [reopened]}))
+    assert reopened not in found()

@@ -6,6 +6,7 @@ import numpy as np
 
 from tagloom.engine.arrays import Floats, Ints
 from tagloom.engine.lwtp.local_weights import LocalWeights, Region
+from tagloom.galleries.models import Image
 from tagloom.projects.models import Project
 from tagloom.suggestions import registry
 from tagloom.suggestions.extractors import REGIONS
@@ -29,8 +30,13 @@ def region_of(project: Project, image_id: int, tag_id: int) -> Region | None:
 
     def descriptors(rows: Ints) -> Floats:
         wanted = model.image_ids[rows]
-        ids, vectors = read_features(project.images.filter(pk__in=wanted.tolist()), REGIONS)
+        ids, vectors = read_features(Image.with_deleted.filter(pk__in=wanted.tolist()), REGIONS)
+        if not np.isin(wanted, ids).all():
+            raise Image.DoesNotExist
         return vectors[np.searchsorted(ids, wanted)]
 
     row, column = model.image_ids.searchsorted(image_id), model.tag_ids.searchsorted(tag_id)
-    return model.weights.region(int(row), int(column), descriptors)
+    try:
+        return model.weights.region(int(row), int(column), descriptors)
+    except Image.DoesNotExist:  # one that it was co-segmented with has been purged
+        return None

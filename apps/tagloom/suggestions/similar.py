@@ -40,8 +40,7 @@ def similar_images(
     project: Project, extractor_key: str, vectors: Floats, count: int
 ) -> list[list[Similar]]:
     finished = labelled(project.images.filter(finished=True))
-    available = described(finished, extractor_key).count()
-    if not available:
+    if not described(finished, extractor_key).exists():
         raise ValidationError(
             f"No finished image of “{project.slug}” has the features {extractor_key}. Both "
             "projects need the same feature set, and that one must have been trained."
@@ -53,9 +52,10 @@ def similar_images(
         centre = centre_of(stored)
         return _Shelf(image_ids, centre, Index.of(about(stored, centre)))
 
-    shelf = _shelves.get(
-        (project.pk, extractor_key, Revision.read(project.pk).order), available, shelve
-    )
+    # Fewer are finished after a reopening, so their number alone would not tell of a change.
+    revision = Revision.read(project.pk)
+    changes = revision.results + described(project.images.all(), extractor_key).count()
+    shelf = _shelves.get((project.pk, extractor_key, revision.order), changes, shelve)
     if vectors.shape[1] != len(shelf.centre):
         raise ValidationError(f"Vectors of {extractor_key} have {len(shelf.centre)} values.")
     found = shelf.index.search(about(as_one_space(extractor_key, vectors), shelf.centre), count)
