@@ -49,6 +49,11 @@ def test_the_page_works_by_keyboard(disputed, reviewer, ann, open_page, web):
         expect(page.locator("#picture img")).to_have_attribute("alt", path)
     page.keyboard.press("Digit2")
     expect(page.locator("#question")).to_have_text("ann: Blurred")
+    # Enter on a queue's button opens that queue, and leaves the flag alone.
+    for queue, question in [("disputed", "Does it show “cat”?"), ("flagged", "ann: Blurred")]:
+        page.wait_for_timeout(250)
+        page.locator(f"[data-action={queue}]").press("Enter")
+        expect(page.locator("#question")).to_have_text(question)
     page.keyboard.press("KeyC")
     page.keyboard.type("Tag it anyway\n")
     page.wait_for_timeout(250)

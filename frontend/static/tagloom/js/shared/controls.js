@@ -106,6 +106,6 @@ function isOurs({ target, key, altKey }) {
   if (!(target instanceof Element)) return true;
   if (target.matches("input, select")) return false;
   // Enter and Space press whichever button the keyboard has been moved to, but for a tile.
-  if (key === "Enter") return !target.closest("a, button:not([aria-pressed])");
+  if (key === "Enter") return !target.closest("a, button:not(.tiles button)");
   return key !== " " || !target.closest("button");
 }

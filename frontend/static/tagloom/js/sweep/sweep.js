@@ -84,7 +84,7 @@ export class Sweep {
 
   /** @param {boolean} marked */
   markAll(marked) {
-    if (!this.#page) return;
+    if (!this.#page || this.#readyAt === Infinity) return;
     this.#page.marked = new Set(marked ? this.#page.tiles.map(({ id }) => id) : []);
     this.#drawMarks();
   }
