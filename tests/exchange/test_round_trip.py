@@ -121,3 +121,11 @@ def test_answers_follow_a_renamed_tag(project, ann):
     assert ann.submit(image_id(project, 1), "cat")["positive"] == ["kitten"]
     with pytest.raises(ValidationError, match="already has a tag"):
         change_tag(project.tags.get(name="dog"), name="KITTEN")
+
+
+def test_labels_that_fill_several_statements_and_transactions_all_arrive(db, monkeypatch):
+    monkeypatch.setattr(applying, "ANSWERS_AT_ONCE", 500)
+    project = make_project(images=dict.fromkeys((f"{n}.jpg" for n in range(150)), photo()))
+    given = {f"{n}.jpg": f"a{n % 7}|b{n % 11}|c{n}" for n in range(150)}
+    import_labels(project, "file,tags\n" + "".join(f"{f},{t}\n" for f, t in given.items()))
+    assert tags_by_file(project) == given

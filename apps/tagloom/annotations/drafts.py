@@ -65,6 +65,11 @@ def _entries(image_ids: Collection[int], user_ids: Collection[int]) -> Rows:
     return _rows(Answer.objects.filter(image__in=image_ids, user__in=user_ids))
 
 
+@prepared
+def _imported_entries(image_ids: Collection[int]) -> Rows:
+    return _rows(Answer.objects.filter(image__in=image_ids, user=None))
+
+
 def _histories(rows: Iterable[tuple[Any, ...]]) -> defaultdict[tuple[int, int | None], History]:
     found: defaultdict[tuple[int, int | None], History] = defaultdict(History)
     for row in rows:
@@ -76,7 +81,7 @@ def histories(image_ids: Sequence[int], user: User | None) -> dict[int, History]
     if user:
         found = _histories(_entries(image_ids, [user.pk]))
     else:
-        found = _histories(_rows(Answer.objects.filter(image__in=image_ids, user=None)))
+        found = _histories(_imported_entries(image_ids))
     return {image_id: found[image_id, user.pk if user else None] for image_id in image_ids}
 
 

@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from tagloom.annotations.drafts import Change, History, append_answers, histories
 from tagloom.annotations.models import Answer, Source, Submission
-from tagloom.core.sql import insert, insert_rows, update_rows
+from tagloom.core.sql import insert, insert_rows, prepared, update_rows
 from tagloom.projects.tag_rules import TagValues
 from tagloom.users.models import User
 
@@ -41,7 +42,7 @@ def store_submissions(
             submission.updated_at, submission.superseded = timezone.now(), None
             submission.save()
             changed.append(submission)
-    _insert(user, new)
+    _insert(new)
 
     added = [
         (work.image_id, change, None if change.value is None else submission.pk)
@@ -52,7 +53,7 @@ def store_submissions(
     return changed
 
 
-def _insert(user: User | None, new: Sequence[Submission]) -> None:
+def _insert(new: Sequence[Submission]) -> None:
     """`bulk_create` would take a quarter of an import's time."""
     if len(new) < 2:
         for submission in new:
@@ -62,10 +63,15 @@ def _insert(user: User | None, new: Sequence[Submission]) -> None:
         submission.created_at = submission.updated_at = new[0].created_at
     columns = [each.attname for each in Submission._meta.fields if not each.primary_key]
     insert_rows(Submission, columns, map(attrgetter(*columns), new))
-    stored = Submission.objects.filter(image__in=[each.image_id for each in new], user=user)
-    ids = dict(stored.order_by("pk").values_list("image", "pk"))
+    ids = {row[:2]: row[2] for row in _ids([each.image_id for each in new])}
     for submission in new:
-        submission.pk = ids[submission.image_id]
+        submission.pk = ids[submission.image_id, submission.user_id]
+
+
+@prepared
+def _ids(image_ids: Sequence[int]) -> QuerySet[Submission, tuple[int, int | None, int]]:
+    stored = Submission.objects.filter(image__in=image_ids)
+    return stored.order_by("pk").values_list("image", "user", "pk")
 
 
 def _bind_answers(submission: Submission, work: Work, history: History) -> list[Change]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from functools import cache, wraps
-from itertools import count, cycle, islice
+from itertools import chain, count, cycle, islice
 from operator import itemgetter
 from typing import Any, ParamSpec, TypeVar, cast
 
@@ -21,11 +21,14 @@ from django.db.models import (
 from django.db.models.expressions import RawSQL
 from django.db.models.utils import create_namedtuple_class
 
+from tagloom.core.chunks import batched
+
 Arguments = ParamSpec("Arguments")
 Row = TypeVar("Row")
 
 LARGEST_INTEGER = 2**63 - 1
 MOST_PREPARED_IDS = 512
+ROWS_A_STATEMENT = 64
 PLAIN = frozenset({int, bool, float, type(None)})
 
 
@@ -166,8 +169,13 @@ def insert_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Seque
         return
     connection, fields = connections[DEFAULT_DB_ALIAS], _fields(model, *columns)
     adapted = (_adapted(*each, connection) for each in zip(fields, given, strict=True))
+    values, sql = list(zip(*adapted, strict=True)), _insertion(model, *columns)
     with connection.cursor() as cursor:
-        cursor.executemany(_insertion(model, *columns), list(zip(*adapted, strict=True)))
+        if grouped := len(values) - len(values) % ROWS_A_STATEMENT:
+            groups = [list(chain(*some)) for some in batched(values[:grouped], ROWS_A_STATEMENT)]
+            more = f", ({_places(len(columns))})" * (ROWS_A_STATEMENT - 1)
+            cursor.executemany(sql + more, groups)
+        cursor.executemany(sql, values[grouped:])
 
 
 def insert(instance: Model) -> None:

@@ -92,7 +92,7 @@ def _chunks(images: list[Any]) -> Iterator[list[Any]]:
     for image in images:
         chunk.append(image)
         for _, _, positive, negative, guessed in image[1]:
-            answers += 3 + len(positive) + len(negative) + len(guessed)
+            answers += 3 + len(positive) + len(negative) + 2 * len(guessed)
         if answers >= ANSWERS_AT_ONCE:
             yield chunk
             chunk, answers = [], 0
