@@ -168,6 +168,7 @@ def test_a_changed_file_is_not_swapped_in_under_its_answers(project):
     report = import_files(project, {"g/0.jpg": photo("blue")})
     assert "g/0.jpg: left out, because the project has a different picture" in report.problems[0]
     assert project.images.get(path="g/0.jpg").picture == before
+    assert not Picture.objects.filter(images=None).exists()
 
 
 def test_a_gallery_is_in_capture_order_only_while_every_image_has_a_time(db):

@@ -38,6 +38,7 @@ from tagloom.users.models import User
 from tagloom.users.services import stand_in
 
 ANSWERS_AT_ONCE = 1500
+ADDING_A_ROW, CHANGING_A_ROW = 3, 20  # each takes as long as this many answers
 
 
 def names_in(labels: Labels, rows: Sequence[tuple[Any, LabelRow]]) -> list[str]:
@@ -76,7 +77,7 @@ def apply_labels(project: Project, progress: Progress, name: str) -> dict[str, A
     unparented = _apply_vocabulary(project, content)
     images, surplus, done = content["images"], set(), 0
     authors = _authors(project, {row[0] for _, rows in images for row in rows})
-    for chunk in _chunks(images):
+    for chunk in _chunks(project, images):
         progress.report("Applying labels", done / len(images))
         surplus |= {each.image_id for each in _apply_chunk(project, chunk, authors)}
         done += len(chunk)
@@ -86,13 +87,15 @@ def apply_labels(project: Project, progress: Progress, name: str) -> dict[str, A
     return {"surplus": sorted(surplus), "unparented": unparented}
 
 
-def _chunks(images: list[Any]) -> Iterator[list[Any]]:
+def _chunks(project: Project, images: list[Any]) -> Iterator[list[Any]]:
     """Of about equal work, however the labels are spread over the images."""
+    labelled = set(project.images.filter(revision__gt=0).values_list("pk", flat=True))
     chunk, answers = [], 0
-    for image in images:
-        chunk.append(image)
-        for _, _, positive, negative, guessed in image[1]:
-            answers += 3 + len(positive) + len(negative) + 2 * len(guessed)
+    for image_id, rows in images:
+        chunk.append((image_id, rows))
+        for _, _, positive, negative, guessed in rows:
+            answers += CHANGING_A_ROW if image_id in labelled else ADDING_A_ROW
+            answers += len(positive) + len(negative) + 2 * len(guessed)
         if answers >= ANSWERS_AT_ONCE:
             yield chunk
             chunk, answers = [], 0

@@ -1,8 +1,9 @@
 """Read a picture file the way that a person expects to see it: upright, in sRGB, on white."""
 
 import io
+import threading
 import warnings
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -14,7 +15,7 @@ from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from tagloom.galleries.keywords import Keywords, embedded_keywords
 
-MAX_PIXELS = 220_000_000
+MAX_PIXELS, HUGE_PIXELS = 220_000_000, 60_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "GIF", "BMP")
 SUFFIXES = frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".jfif", ".jpe", ".jpeg", ".jpg", ".mpo"}
@@ -32,6 +33,8 @@ TURNS = {
 }
 FIRST_SIDEWAYS = 5
 SRGB = ImageCms.createProfile("sRGB")
+
+_huge = threading.Lock()  # a small file can take a gigabyte to decode, so these take turns
 
 pi_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
@@ -59,7 +62,8 @@ def decode(file: IO[bytes], longer_side: int, *, fit: bool = False) -> Decoded:
         picture = Image.open(file, formats=FORMATS)
         if picture.width * picture.height > MAX_PIXELS:
             raise BadPictureError(too_large)
-        return _decode(picture, longer_side, fit)
+        with _huge if picture.width * picture.height > HUGE_PIXELS else nullcontext():
+            return _decode(picture, longer_side, fit)
     except BadPictureError:
         raise
     except Image.DecompressionBombError as error:

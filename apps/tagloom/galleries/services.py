@@ -25,6 +25,7 @@ Result = TypeVar("Result")
 
 MAX_FILE_BYTES = 250_000_000
 CHUNK = 100
+CHANGED = "the project has a different picture at this path"
 
 
 def add_images(
@@ -35,20 +36,25 @@ def add_images(
 ) -> None:
     """Add each readable file at the end of its gallery. `arrange` then puts them in order."""
     for chunk in batched(sources, CHUNK):
-        if pictures := _store(chunk, report):
+        if pictures := _store(project, chunk, report):
             _insert(project, {each: pictures[each] for each in chunk if each in pictures}, report)
         advance(len(chunk))
 
 
-def _store(sources: Sequence[Source], report: ImageReport) -> dict[Source, Picture]:
+def _store(
+    project: Project, sources: Sequence[Source], report: ImageReport
+) -> dict[Source, Picture]:
     """Threads read each file once, and decode it unless this one finds it in the database."""
     pictures: dict[Source, Picture] = {}
+    taken = set(_at_paths(project, sources).values_list("key", flat=True))
 
     def start_storing() -> Iterator[tuple[Source, Future[Picture]]]:
         reads = ((source, pool.submit(_read, source)) for source in sources)
         for source, (content, digest) in _outcomes(reads, report):
             if stored := _with_digest(digest):
                 pictures[source] = stored[0]
+            elif source.key in taken:  # and nothing of it is to be kept
+                report.refuse(source.path, CHANGED)
             else:
                 yield source, pool.submit(store_picture, content, digest, save)
 
@@ -83,12 +89,15 @@ def _with_digest(digest: str) -> QuerySet[Picture]:
     return Picture.objects.filter(digest=digest)
 
 
+def _at_paths(project: Project, sources: Iterable[Source]) -> QuerySet[Image]:
+    return Image.with_deleted.filter(project=project, key__in=[each.key for each in sources])
+
+
 @transaction.atomic
 def _insert(project: Project, pictures: dict[Source, Picture], report: ImageReport) -> None:
     Revision.lock(project.pk)
     picture_ids = save_pictures(pictures.values())
-    present = Image.with_deleted.filter(project=project, key__in=[each.key for each in pictures])
-    known = {image.key: image for image in present}
+    known = {image.key: image for image in _at_paths(project, pictures)}
     ends: dict[str, tuple[Gallery, int]] = {}
     images = []
     for source, picture in pictures.items():
@@ -109,7 +118,7 @@ def _insert(project: Project, pictures: dict[Source, Picture], report: ImageRepo
             image.time_ms, image.start_ms, image.end_ms = source.times or (None, None, None)
             images.append(image)
         elif image.picture_id != picture_id:
-            report.refuse(source.path, "the project has a different picture at this path")
+            report.refuse(source.path, CHANGED)
         elif image.deleted_at:
             report.refuse(source.path, "it is in the project's bin; restore or purge it there")
         else:
