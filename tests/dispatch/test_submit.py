@@ -3,9 +3,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from tagloom.annotations.models import Answer, Submission
+from tagloom.annotations.models import Answer, Standing, Submission
 from tagloom.dispatch.models import Lease
 from tagloom.projects.models import Project
+from tagloom.quality.standing import set_standing
 from tests.support.data import image_id, import_files
 
 
@@ -37,6 +38,20 @@ def test_a_second_submission_replaces_the_first_and_the_history_keeps_both(proje
     assert Submission.objects.count() == 1
     history = Answer.objects.order_by("pk").values_list("tag__name", "value")
     assert list(history[3:]) == [("dog", False), ("sun", None)]
+
+
+def test_the_history_says_which_answers_count(project, ann, manager):
+    image = ann.next(project)
+    ann.submit(image, "cat")
+    ann.submit(image, "dog")
+
+    def states():
+        events = manager.get(f"images/{image}/history/")["results"]
+        return {each["tag"]: each["state"] for each in events if each["value"]}
+
+    assert states() == {"cat": "draft or replaced", "dog": "counts"}
+    set_standing(project.pk, ann.user, Standing.EXCLUDED, manager.user)
+    assert states()["dog"] == "set aside"
 
 
 def test_a_submission_records_what_was_shown_and_for_how_long(project, ann):

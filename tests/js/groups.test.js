@@ -20,3 +20,8 @@ test("a tag that implies a member meets a required group", () => {
   assert.equal(groups.unmet(["cat"]).length, 1);
   assert.equal(groups.unmet(["noon"]).length, 0);
 });
+
+test("a yes excludes its rivals from being copied", () => {
+  const copyable = ["noon", "night", "cat"].filter((tag) => !groups.isExcluded(tag, ["night"]));
+  assert.deepEqual(copyable, ["night", "cat"]);
+});

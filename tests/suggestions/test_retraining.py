@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -111,11 +113,23 @@ def test_suggestions_go_on_while_the_storage_is_away(project, ann, monkeypatch):
         tries.append(name)
         raise OSError("no reply")
 
-    monkeypatch.setattr(registry, "_retry_at", 0)
+    monkeypatch.setattr(registry, "_failures", {})
     with monkeypatch.context() as outage:
         outage.setattr(default_storage, "open", away)
         assert [in_rbm(ann, project) for _ in range(2)] == [{"cat"}] * 2
     assert len(tries) == 1
     assert cooccurrence.current(Revision.read(project.pk)) is in_memory
-    registry._retry_at = 0
+    registry._failures.clear()
     assert cooccurrence.current(Revision.read(project.pk)) is not in_memory
+
+
+def test_a_model_that_cannot_be_read_is_never_replaced_by_an_untrained_one(
+    project, ann, monkeypatch
+):
+    in_rbm(ann, project)
+    registry._loaded.entries.clear()
+    monkeypatch.setattr(registry, "_failures", {})
+    monkeypatch.setattr(default_storage, "open", Mock(side_effect=OSError("no reply")))
+    for _ in range(2):
+        with pytest.raises(OSError, match="no reply"):
+            cooccurrence.current(Revision.read(project.pk))

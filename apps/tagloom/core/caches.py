@@ -11,8 +11,10 @@ Value = TypeVar("Value")
 
 
 class RevisionCache(Generic[Value]):
-    def __init__(self, size: int) -> None:
-        self.entries: LRUCache[Hashable, tuple[int, Value]] = LRUCache(size)
+    def __init__(self, size: int, weigh: Callable[[Value], int] = lambda _: 1) -> None:
+        self.entries: LRUCache[Hashable, tuple[int, Value]] = LRUCache(
+            size, lambda entry: weigh(entry[1])
+        )
         self.lock = Lock()
 
     def peek(self, key: Hashable) -> Value | None:

@@ -37,7 +37,6 @@ class Threads:
 
     async def run(self, call: Callable[[], Result]) -> Result:
         number = await self.free.get()
-        try:
-            return await asyncio.get_running_loop().run_in_executor(self.threads[number], call)
-        finally:
-            self.free.put_nowait(number)
+        work = asyncio.get_running_loop().run_in_executor(self.threads[number], call)
+        work.add_done_callback(lambda _: self.free.put_nowait(number))
+        return await asyncio.shield(work)  # a thread stays busy when its caller gives up

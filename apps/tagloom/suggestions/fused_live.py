@@ -32,7 +32,10 @@ class Setting(NamedTuple):
 
 
 _settings = RevisionCache[Setting](size=32)
-_priors = RevisionCache[tuple[fused.Prior, bool]](size=1024)
+# In tags, of which a prior's other parts weigh as much as 2,000: about 100 MB at most.
+_priors = RevisionCache[tuple[fused.Prior, bool]](
+    2_500_000, lambda held: len(held[0].logits) + 2000
+)
 
 
 def prior_for(image: Image, vocabulary: Vocabulary, *, settled: bool = False) -> fused.Prior:

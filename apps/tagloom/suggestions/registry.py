@@ -29,10 +29,10 @@ Loaded = tuple[TrainedModel, Any] | tuple[None, None]
 model_trained = Signal()
 
 KEEP = 2  # the one before the newest stands in if that is damaged
-RETRY_S = 30  # after the storage has failed
+RETRY_S = 10  # after the storage has failed
 
 _loaded = RevisionCache[Loaded](size=32)
-_retry_at = 0.0
+_failures: dict[tuple[int, str], tuple[float, str]] = {}  # when to try again, and the cause
 
 
 def renew(
@@ -65,8 +65,7 @@ def publish(project_id: int, method: str, model: object, inputs: str = "") -> No
 
 
 def current(revision: Revision, method: str, kind: type[Model]) -> Model | None:
-    """While the storage is away, tagging goes on with the model in memory, or with none."""
-    global _retry_at
+    """While the storage is away, the model in memory stands in. With none, that is an OSError."""
 
     def load(outdated: Loaded | None) -> Loaded:
         for row in _newest_first(revision.pk, method):
@@ -77,13 +76,17 @@ def current(revision: Revision, method: str, kind: type[Model]) -> Model | None:
         return None, None
 
     key = revision.pk, method
-    if time.monotonic() >= _retry_at:
+    retry_at, cause = _failures.get(key, (0.0, ""))
+    if time.monotonic() >= retry_at:
         try:
             return cast(Model | None, _loaded.get(key, revision.training, load)[1])
         except OSError as error:
-            logger.error("A model cannot be read: %s", error)
-            _retry_at = time.monotonic() + RETRY_S
-    return cast(Model | None, _loaded.get(key, 0, lambda _: (None, None))[1])
+            logger.error("A model cannot be read: %s", cause := str(error))
+            _failures[key] = time.monotonic() + RETRY_S, cause
+    _, model = _loaded.peek(key) or (None, None)
+    if model is None:
+        raise OSError(f"A model cannot be read: {cause}")
+    return cast(Model, model)
 
 
 def _newest_first(project_id: int, method: str) -> QuerySet[TrainedModel]:

@@ -2,12 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable
-from contextlib import suppress
 from typing import Any
 
-from django.core.exceptions import PermissionDenied, ValidationError
-from django.http import Http404
-from rest_framework import serializers
+from django.db import DatabaseError, InterfaceError
 
 from tagloom.core.turns import in_turn
 from tagloom.workspace.desk import HANDLERS, Desk
@@ -30,7 +27,7 @@ def may_join(message: Any) -> bool:
 
 
 async def reply_in_batch(desk: Desk, message: Json) -> Json | None:
-    """None if any of the batch is refused. Then nothing is stored, and each must go alone."""
+    """None if any of the batch is refused. Then each must go alone, which is safe to repeat."""
     if desk.project_id not in _open or len(_open[desk.project_id][0]) == LARGEST_BATCH:
         new: Batch = []
         _open[desk.project_id] = new, asyncio.create_task(_run(desk.project_id, new))
@@ -52,6 +49,9 @@ async def _run(project_id: int, batch: Batch) -> list[Json] | None:
 
 def _answer(batch: Batch) -> list[Json] | None:
     shape, _ = HANDLERS["answer"]
-    with suppress(ValidationError, serializers.ValidationError, PermissionDenied, Http404):
+    try:
         return answer_all([(desk, shape.run_validation(message)) for desk, message in batch])
-    return None
+    except (DatabaseError, InterfaceError):
+        raise
+    except Exception:  # it comes again when its message goes alone, and then troubles nobody else
+        return None

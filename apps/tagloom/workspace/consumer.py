@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -121,15 +122,16 @@ class WorkspaceConsumer(AsyncWebsocketConsumer):
 
     async def _send(self, message: Json) -> None:
         if not self.closing:
-            await self.send(orjson.dumps(message).decode())
+            with suppress(OSError):  # the client has gone, which `receive` is about to hear
+                await self.send(orjson.dumps(message).decode())
 
     async def _guarded(self, work: Any) -> None:
         try:
             await work
         except Http404:
             self.end(NO_ACCESS)
-        except (DatabaseError, InterfaceError) as error:
-            logger.warning("A socket is closed, since the database fails: %s", error)
+        except (DatabaseError, InterfaceError, OSError) as error:
+            logger.warning("A socket is closed, since the database or storage fails: %s", error)
             self.end(TRY_AGAIN_LATER)
 
 

@@ -37,9 +37,11 @@ def cases(desk: Desk, body: Json) -> Json:
 @handles("decide", Decide)
 def settle(desk: Desk, body: Json) -> Json:
     image, _ = desk.fetch(body["image"], Role.REVIEWER)
-    tag_id = vocabulary_at(image.project.revision).id_in_use(body["tag"])
+    vocabulary = vocabulary_at(image.project.revision)
+    tag_id = vocabulary.id_in_use(body["tag"])
     if body["value"] is None:
-        withdraw(desk.project_id, image.decisions.filter(tag=tag_id, user=desk.user))
+        same = [tag_id, *vocabulary.rules.merged_into(tag_id)]
+        withdraw(desk.project_id, image.decisions.filter(tag__in=same, user=desk.user))
     else:
         values = {tag_id: body["value"]}
         decide(desk.project_id, [image.pk], values, desk.user, body["comment"], body["id"])

@@ -36,6 +36,14 @@ export class Groups {
     );
   }
 
+  /**
+   * @param {string} tag
+   * @param {string[]} yeses
+   */
+  isExcluded(tag, yeses) {
+    return this.#rivals(tag).some((rival) => yeses.includes(rival));
+  }
+
   /** @param {string} tag */
   #rivals(tag) {
     return this.all

@@ -147,7 +147,8 @@ export class Workspace {
    * @param {string} source
    */
   #sayYes(tags, source) {
-    const open = tags.filter((tag) => !this.draft.answers.has(tag));
+    const { answers, yeses } = this.draft;
+    const open = tags.filter((tag) => !answers.has(tag) && !this.#groups.isExcluded(tag, yeses));
     this.answer(open.map((tag) => ({ tag, value: true, source })));
   }
 
