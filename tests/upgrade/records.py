@@ -22,6 +22,7 @@ def make_every_record():
     """Return a manager's token, and the id of an image that is still open."""
     call_command("migrate", verbosity=0)
     project, parts = full_campaign()
+    project.webhooks.update(events=[])  # its address leads nowhere, and retries take hours
     manager = Api(make_member(project, "keeper", Role.MANAGER))
     manager.patch("projects/zoo/", feature_set="classic")  # which needs no download
     manager.call("post", f"images/{image_id(project, 5)}/skip/", headers={"Idempotency-Key": "1"})
@@ -32,6 +33,7 @@ def make_every_record():
     LwtpSettings.objects.create(project=project)
     enqueue(summarise, project.pk)
     train(manager, project)
+    project.webhooks.update(events=["submission.created"])
     open_setup()
     session_key(manager.user)
     # These come about only with a running server, or with far more images.
