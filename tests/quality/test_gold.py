@@ -4,6 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tagloom.annotations.models import Purpose, Submission
+from tagloom.dispatch.checks import gold_share_for
+from tagloom.quality.models import Skill
 from tagloom.suggestions.dataset import Dataset
 from tests.support.data import image_id, make_project
 from tests.support.pages import on_image, start, type_tag
@@ -74,6 +76,27 @@ def test_gold_is_mixed_in_and_the_rule_pauses_those_who_do_not_look(
     manager.post("projects/zoo/standings/", username="ann", standing="active")
     work(ann, project, truth, 6)
     assert ann.next(project)
+
+
+def test_those_who_prove_themselves_get_less_gold_where_others_see_their_images(project, ann, bob):
+    project.gold_share, project.overlap = 12, 2
+    assert gold_share_for(project, ann.user) == 36
+    for number in range(6):
+        ann.submit(image_id(project, number), *truth(number), shown=TAGS)
+        bob.submit(image_id(project, number), truth(number)[0], shown=TAGS)
+    assert [gold_share_for(project, each.user) for each in (ann, bob)] == [4, 12]
+    project.overlap = 1
+    assert gold_share_for(project, ann.user) == 12
+
+
+@pytest.mark.parametrize("action", ["unmake_gold", "delete"])
+def test_what_is_no_longer_gold_is_held_against_nobody(project, ann, manager, action):
+    faulty = image_id(project, 0)
+    ann.submit(faulty, "boat", shown=TAGS)
+    manager.change(action, filter={"id": [faulty]})
+    ann.submit(image_id(project, 1), *truth(1), shown=TAGS)
+    record = Skill.objects.get().record
+    assert (record["images"], record["false_alarms"]) == (1, 0)
 
 
 def test_practice_comes_first_gives_feedback_and_cannot_be_mended(project, ann, bob, manager):

@@ -8,13 +8,16 @@ from tagloom.annotations.models import Purpose, Submission
 from tagloom.core.sql import prepared
 from tagloom.dispatch.choosing import untouched
 from tagloom.dispatch.models import Lease
+from tagloom.engine.screening import FEWEST_IMAGES
 from tagloom.galleries.models import Duty, Image
 from tagloom.projects.models import Project
 from tagloom.quality.practice import practice_images
+from tagloom.quality.screening import is_proven
 from tagloom.users.models import User
 
 # A newcomer gets gold three times as often, until there is enough to judge them by.
-NEWCOMER_GOLD, NEWCOMER_FACTOR = 6, 3
+# Someone who has proved that they look gets a third as much, where others see their images too.
+NEWCOMER_GOLD, FACTOR = 6, 3
 
 
 @prepared
@@ -32,11 +35,18 @@ def _never_submitted(project: Project, user: User, duty: Duty) -> QuerySet[Image
     return untouched(project.pk, user.pk).filter(~Exists(own), duty=duty)
 
 
+def gold_share_for(project: Project, user: User) -> float:
+    """In percent."""
+    own = Submission.objects.filter(project=project, user=user, purpose=Purpose.GOLD)
+    done = own[:NEWCOMER_GOLD].count()
+    if project.overlap > 1 and done >= FEWEST_IMAGES and is_proven(project.pk, user):
+        return project.gold_share / FACTOR
+    return min(FACTOR * project.gold_share, 50) if done < NEWCOMER_GOLD else project.gold_share
+
+
 def gold_if_due(project: Project, user: User) -> int | None:
     """By chance, so that nobody can count their way to the next one."""
-    own = Submission.objects.filter(project=project, user=user, purpose=Purpose.GOLD)
-    factor = NEWCOMER_FACTOR if own[:NEWCOMER_GOLD].count() < NEWCOMER_GOLD else 1
-    if 100 * random.random() >= min(factor * project.gold_share, 50):
+    if 100 * random.random() >= gold_share_for(project, user):
         return None
     hidden = _never_submitted(project, user, Duty.GOLD).exclude(pk__in=practice_images(project))
     return hidden.order_by("?").values_list("pk", flat=True).first()

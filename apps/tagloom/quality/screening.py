@@ -8,9 +8,9 @@ from django.db import transaction
 from tagloom.annotations.ballots import Ballot, read_ballots
 from tagloom.annotations.counting import counting_ballots, tally
 from tagloom.annotations.models import Purpose, Restriction, Standing, Submission
-from tagloom.annotations.results import results_of
+from tagloom.annotations.results import gold_images, results_of
 from tagloom.annotations.rules import Rules, rules_at
-from tagloom.engine.screening import Record
+from tagloom.engine.screening import FEWEST_PEERS, RECENT, SURE, Record
 from tagloom.projects.models import Membership, PauseRule, Project, Revision, Role
 from tagloom.projects.tag_rules import TagValues
 from tagloom.projects.vocabulary import vocabulary_at
@@ -18,10 +18,7 @@ from tagloom.quality.models import Skill
 from tagloom.quality.standing import set_standing
 from tagloom.users.models import User
 
-RECENT = 40  # submissions of each kind, so that a good start does not excuse a bad end
 KNOWN = (Purpose.PRACTICE, Purpose.GOLD)
-SURE = 0.9  # the confidence from which peers stand in for the truth
-FEWEST_PEERS = 2  # of two people who disagree, either may be the one at fault
 
 
 def add_to_record(record: Record, ballot: Ballot, truth: TagValues) -> None:
@@ -56,9 +53,11 @@ def screen(project_id: int, user: User) -> None:
     cleared = Restriction.objects.filter(project=project_id, user=user, standing=Standing.ACTIVE)
     if restriction := cleared.first():
         own = own.filter(created_at__gt=restriction.changed_at)
+    # Tags that a manager no longer vouches for are held against nobody.
+    checked = own.filter(purpose__in=KNOWN, image__in=gold_images(project_id))
     gold, work = (
-        list(own.filter(purpose__in=purposes).values_list("image", flat=True)[:RECENT])
-        for purposes in (KNOWN, [Purpose.WORK])
+        list(each.values_list("image", flat=True)[:RECENT])
+        for each in (checked, own.filter(purpose=Purpose.WORK))
     )
     ballots, results = read_ballots(gold + work, vocabulary_at(revision).rules), results_of(gold)
     suspects = Skill.objects.filter(project=project_id).exclude(habit="")
@@ -78,6 +77,11 @@ def screen(project_id: int, user: User) -> None:
         Skill.objects.update_or_create(found, project_id=project_id, user=user)
         if habit and is_active and _is_subject_to_rule(rules.project, user):
             set_standing(project_id, user, Standing.PAUSED, None, habit)
+
+
+def is_proven(project_id: int, user: User) -> bool:
+    skills = Skill.objects.filter(project=project_id, user=user)
+    return any(Record(**each).is_proven() for each in skills.values_list("record", flat=True))
 
 
 def _is_subject_to_rule(project: Project, user: User) -> bool:

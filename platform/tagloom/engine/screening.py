@@ -8,6 +8,9 @@ from enum import StrEnum
 LOOKING = 0.4
 DEVIATIONS = 1.65
 FEWEST_IMAGES = 3
+RECENT = 40  # submissions of each kind, so that a good start does not excuse a bad end
+SURE = 0.9  # the confidence from which peers stand in for the truth
+FEWEST_PEERS = 2  # of two people who disagree, either may be the one at fault
 
 
 class Habit(StrEnum):
@@ -39,14 +42,20 @@ class Record:
 
     def habit(self) -> Habit | None:
         """None unless J = sensitivity + specificity − 1 is surely too low for someone who looks."""
-        sensitivity, first = _rate(self.hits, self.misses)
-        specificity, second = _rate(self.rejections, self.false_alarms)
-        most = sensitivity + specificity - 1 + DEVIATIONS * math.sqrt(first + second)
-        if self.images < FEWEST_IMAGES or most >= LOOKING:
+        if self.images < FEWEST_IMAGES or self._youden(DEVIATIONS) >= LOOKING:
             return None
         yeses = self.hits + self.false_alarms
         share = yeses / (yeses + self.misses + self.rejections)
         return Habit.ACCEPTS if share > 0.75 else Habit.REFUSES if share < 0.1 else Habit.RANDOM
+
+    def is_proven(self) -> bool:
+        """Whether J is surely that of someone who looks."""
+        return self.images >= FEWEST_IMAGES and self._youden(-DEVIATIONS) >= LOOKING
+
+    def _youden(self, deviations: float) -> float:
+        sensitivity, first = _rate(self.hits, self.misses)
+        specificity, second = _rate(self.rejections, self.false_alarms)
+        return sensitivity + specificity - 1 + deviations * math.sqrt(first + second)
 
 
 def _rate(right: int, wrong: int) -> tuple[float, float]:
