@@ -10,7 +10,7 @@ from tagloom.annotations.ballots import read_ballots, read_decisions
 from tagloom.annotations.counting import Result, count
 from tagloom.annotations.models import ResultingTag
 from tagloom.annotations.rules import rules_at
-from tagloom.annotations.signals import images_finished, results_changed
+from tagloom.annotations.signals import images_finished, images_reopened, results_changed
 from tagloom.core.signals import send_on_commit
 from tagloom.core.sql import insert_rows, prepared, update_rows
 from tagloom.galleries.models import Duty, Image
@@ -42,7 +42,7 @@ def derive_results(revision: Revision, image_ids: Collection[int]) -> None:
     stored = full_results(image_ids)
     rewritten: dict[int, dict[int, Result]] = {}
     alike: defaultdict[tuple[Any, ...], list[int]] = defaultdict(list)
-    finished = []
+    finished, reopened = [], []
     for image_id, deleted_at, *before in _states(image_ids):
         gold = before[-1] == Duty.GOLD
         outcome = count(ballots[image_id], decisions[image_id], rules, tags, gold=gold)
@@ -55,9 +55,13 @@ def derive_results(revision: Revision, image_ids: Collection[int]) -> None:
             alike[state].append(image_id)
         if outcome.finished and not before[0]:
             finished.append(image_id)
+        elif before[0] and not outcome.finished:
+            reopened.append(image_id)
     _write(revision, rewritten, [each for each in rewritten if stored[each]], alike)
     if finished:
         send_on_commit(images_finished, revision=revision, image_ids=finished)
+    if reopened:
+        send_on_commit(images_reopened, revision=revision, image_ids=reopened)
 
 
 def _values(results: dict[int, Result]) -> dict[int, bool | None]:

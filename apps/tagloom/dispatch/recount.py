@@ -7,6 +7,7 @@ from django.dispatch import receiver
 
 from tagloom.annotations.models import Purpose
 from tagloom.annotations.results import derive_results
+from tagloom.annotations.signals import images_reopened
 from tagloom.core.chunks import id_chunks
 from tagloom.core.signals import send_on_commit
 from tagloom.dispatch.leases import fill_places
@@ -39,3 +40,10 @@ def recount(project: Project, progress: Progress) -> None:
 def start_recount(project_id: int, **_: Any) -> None:
     if changes := Revision.read(project_id).results:
         start(recount, project_id, quick=changes <= QUICK)
+
+
+@receiver(images_reopened)
+@transaction.atomic
+def use_surplus(revision: Revision, image_ids: list[int], **_: Any) -> None:
+    """Whoever came too late for an image is not asked again, and may be the only one left."""
+    fill_places(Revision.lock(revision.pk), image_ids)
