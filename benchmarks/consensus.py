@@ -19,12 +19,17 @@ from pathlib import Path
 import numpy as np
 
 from tagloom.engine.arrays import Bools, Ints
-from tagloom.engine.consensus import DEFAULT_WEIGHTS, Doubles, Vote, Votes, estimate
-from tagloom.engine.screening import Record
+from tagloom.engine.consensus import (
+    DEFAULT_WEIGHTS,
+    FEWEST_OPINIONS,
+    Doubles,
+    Vote,
+    Votes,
+    estimate,
+)
+from tagloom.engine.screening import FEWEST_PEERS, RECENT, SURE, Record
 
 SHUFFLES = 10
-# As in `annotations.rules` and `quality.screening`, which cannot be imported without Django.
-FEWEST_OPINIONS, FEWEST_PEERS, RECENT, SURE = 2, 2, 40, 0.9
 
 
 def read_set(folder: Path) -> tuple[Votes, Bools]:
@@ -170,7 +175,7 @@ class Replay:
         crowd = estimate(only(self.votes, compared))
         known = np.tile(crowd.newcomer, (len(self.paused), 1))
         known[: len(crowd.weights)] = crowd.weights
-        self.weights, self.prior = known[self.votes.voters, self.votes.kinds], crowd.prior
+        self.weights, self.prior = known[self.votes.voters, self.votes.kinds], crowd.prior.usual
 
     def screen(self) -> None:
         """Judge each person's recent votes by those of their peers, where these are sure."""
@@ -191,11 +196,11 @@ def log_odds_of(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
-def adaptive(votes: Votes, truth: Bools, certainty: int) -> None:
-    five = [only(votes, turns(votes.items, seed) < 5) for seed in range(SHUFFLES)]
+def adaptive(votes: Votes, truth: Bools, certainty: int, shuffles: int) -> None:
+    five = [only(votes, turns(votes.items, seed) < 5) for seed in range(shuffles)]
     print(f"  Majority of five: {np.mean([accuracy(majority(v), truth) for v in five]):.1f}%")
     for pausing in (False, True):
-        runs = [Replay(votes, seed, certainty / 100, pausing=pausing) for seed in range(SHUFFLES)]
+        runs = [Replay(votes, seed, certainty / 100, pausing=pausing) for seed in range(shuffles)]
         right = [accuracy(each.run(), truth) for each in runs]
         spent = statistics.mean(len(each.given) / len(truth) for each in runs)
         print(
@@ -244,6 +249,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", type=Path, nargs="*")
     parser.add_argument("--certainty", type=int, default=85, help="of adaptive overlap, %%")
+    parser.add_argument("--shuffles", type=int, default=SHUFFLES, help="of adaptive overlap")
     parser.add_argument("--scale", type=int, default=0, help="time this many simulated votes")
     arguments = parser.parse_args()
     if arguments.scale:
@@ -255,7 +261,7 @@ def main() -> None:
         all_votes(votes, truth)
         few_votes(votes, truth)
         if len(votes.items) >= 5 * len(truth):
-            adaptive(votes, truth, arguments.certainty)
+            adaptive(votes, truth, arguments.certainty, arguments.shuffles)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from tagloom.projects.models import Project
     from tagloom.users.models import User
 
-SPAMMERS = 0.2
 HABITS = (1.0, 0.0, 0.5)  # how often each kind of spammer says yes to a suggestion
 SOON = 20  # images, gold included
 LABELLED, GOLD = 500, 60  # further images: those that train the suggestions, and the hidden checks
@@ -51,11 +50,11 @@ def hire(project: "Project", arguments: argparse.Namespace) -> list[Person]:
     from tagloom.projects.models import Role
     from tagloom.users.services import create_user
 
-    people = []
+    people, spammers = [], round(arguments.spammers * arguments.people)
     for number in range(arguments.people):
         user = create_user(f"{project.slug}-{number}")
         set_role(project, user, Role.ANNOTATOR)
-        habit = HABITS[number % len(HABITS)] if number < SPAMMERS * arguments.people else None
+        habit = HABITS[number % len(HABITS)] if number < spammers else None
         people.append(Person(user, habit, arguments.misses, arguments.false_yeses))
     return people
 
@@ -81,9 +80,11 @@ def tag_next(project: "Project", person: Person, truth: Tags, rng: random.Random
     project.revision = Revision.read(project.pk)
     vocabulary, image = vocabulary_at(project.revision), project.images.get(pk=image_id)
     ids = dict(zip(vocabulary.names, vocabulary.ids, strict=True))
-    shown = {ids[s.tag]: s.source for s in Offer(image, person.user).suggestions({}, BOARD)}
+    offer = Offer(image, person.user)
+    board = offer.suggestions({}, BOARD)
+    shown = {ids[each.tag]: each.source for each in board}
     yeses = person.yeses(list(shown), [ids[name] for name in truth[image.path]], rng)
-    work = Work(image_id, dict.fromkeys(yeses, True), shown)
+    work = Work(image_id, dict.fromkeys(yeses, True), shown, odds=offer.odds(s.tag for s in board))
     submit(project.pk, person.user, Role.ANNOTATOR, work)
     person.images += 1
     return True
@@ -156,6 +157,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--images", type=int, default=400)
     parser.add_argument("--people", type=int, default=15)
+    parser.add_argument("--spammers", type=float, default=0.2, help="their share of the people")
     parser.add_argument("--misses", type=float, default=0.1, help="for each true tag")
     parser.add_argument("--false-yeses", type=float, default=0.1, help="for each wrong suggestion")
     parser.add_argument("--overlap", type=int, default=5, help="the most that adaptive may ask")

@@ -240,9 +240,9 @@ STATEMENTS = [
         n * 2654435761 % 1000003 / 1000003.0, '', done = 1, done, done * {{newest_tag}}, done * n
     FROM (SELECT n, CASE WHEN n <= {{finished}} THEN 1 ELSE 0 END AS done FROM numbers) marked""",
     f"""INSERT INTO annotations_submission (id, project_id, image_id, user_id, purpose, imported,
-        surplus, shown, active_ms, newest_tag_id, created_at, updated_at)
+        surplus, shown, odds, active_ms, newest_tag_id, created_at, updated_at)
     SELECT i.id, {{project}}, i.id, {{person}} + i.id / 25 % {PEOPLE}, 'work', FALSE, FALSE,
-        p.shown, 5000 + i.id % 7000, {{newest_tag}}, '{{at}}', '{{at}}'
+        p.shown, '{{{{}}}}', 5000 + i.id % 7000, {{newest_tag}}, '{{at}}', '{{at}}'
     FROM galleries_image i CROSS JOIN pattern p WHERE i.id BETWEEN {{first}} AND {{last}}
         AND i.finished AND p.number = i.id % {PATTERNS} AND p.place = 0""",
     f"""INSERT INTO annotations_answer (image_id, user_id, tag_id, value, source, submission_id,

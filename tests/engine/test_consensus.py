@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tagloom.engine.agreement import agreement
-from tagloom.engine.consensus import DEFAULT_WEIGHTS, Vote, Votes, estimate
+from tagloom.engine.consensus import DEFAULT_WEIGHTS, Vote, Votes, estimate, expected_f1
 from tagloom.engine.screening import Habit, Record
 
 
@@ -40,6 +40,42 @@ def test_a_first_no_counts_against_a_tag_where_most_tags_are_absent():
     crowd = estimate(Votes(items, voters, np.where(items % 10, Vote.PASSED, Vote.YES)))
     noes = [crowd.newcomer[Vote.NO], *crowd.weights[:, Vote.NO]]
     assert max(noes) < DEFAULT_WEIGHTS[Vote.NO] / 2
+
+
+def test_one_busy_spammer_does_not_lower_the_trust_in_a_newcomer():
+    votes, _, _ = simulated([0.9] * 100, 1000, 2, seed=0)
+    tosses = np.random.default_rng(0).choice([Vote.YES, Vote.NO], 1000)
+    spammed = Votes(
+        np.r_[votes.items, :1000], np.r_[votes.voters, [100] * 1000], np.r_[votes.kinds, tosses]
+    )
+    assert estimate(spammed).newcomer[:2] == pytest.approx(estimate(votes).newcomer[:2], abs=0.15)
+
+
+@pytest.mark.parametrize(("knowledge", "trust", "gain"), [(2, 1, 0.04), (0, 0, -0.02)])
+def test_a_model_is_trusted_as_far_as_the_votes_bear_it_out(knowledge, trust, gain):
+    votes, truth, _ = simulated([0.9] * 10, 4000, 2, seed=0)
+    odds = 2 * np.random.default_rng(1).normal(knowledge * (truth - 0.5))
+    plain, helped = estimate(votes), estimate(votes, odds=odds)
+    assert helped.prior.trust == pytest.approx(trust, abs=0.15)
+    before, after = (((each.probabilities > 0.5) == truth).mean() for each in (plain, helped))
+    assert after > before + gain
+
+
+def test_silence_does_not_confirm_a_tag_that_one_person_typed_in_error():
+    said = {"accepted": 300, "passed": 1200, "typed": 30, "mistyped": 20}
+    rows = [[Vote.YES] * 3, [Vote.PASSED] * 3, [Vote.TYPED] * 3, [Vote.TYPED, *[Vote.UNSEEN] * 2]]
+    kinds = np.random.default_rng(0).permuted(np.repeat(rows, list(said.values()), 0), axis=1)
+    crowd = estimate(Votes(*np.divmod(np.arange(kinds.size), 3), kinds.ravel()))
+    assert crowd.weights[:, Vote.UNSEEN].max() <= 0
+    assert crowd.probabilities[-said["mistyped"] :].max() < 0.5
+
+
+@pytest.mark.parametrize(
+    ("kept", "dropped", "f1"),
+    [([], [], 1), ([0.8], [], 0.8), ([], [0.3], 0.7), ([1, 1], [0.5], (1 + 4 / 5) / 2)],
+)
+def test_the_expected_f1_matches_worked_values(kept, dropped, f1):
+    assert expected_f1(kept, dropped) == pytest.approx(f1)
 
 
 def test_alpha_matches_krippendorffs_binary_example():

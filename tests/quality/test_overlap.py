@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from tagloom.annotations.models import Submission
+from tagloom.annotations.models import ResultingTag, Submission, Weighing
 from tagloom.projects.models import Project
-from tests.support.data import crowd, exported, image_id, import_files, make_project, photo
+from tests.support.data import COLOURS, crowd, exported, image_id, import_files, make_project, photo
 from tests.support.training import run_jobs, train
 
 
@@ -94,6 +94,71 @@ def test_adaptive_overlap_asks_a_third_person_only_about_what_is_in_doubt(db):
     assert not project.images.filter(finished=False).exists()
 
 
+def test_one_doubtful_tag_among_sure_ones_goes_to_review_unless_more_certainty_is_asked(root):
+    project = make_project(images=1, overlap=5, adaptive=True)
+    image, (a, b) = image_id(project, 0), crowd(project, 2)
+    a.submit(image, "cat", "dog", "sun", "sunset")
+    b.submit(image, "cat", "dog", "sun", negative=["sunset"])
+    assert root.get(f"images/{image}/")["state"] == "finished"
+    assert [case["tag"] for case in root.get("projects/zoo/review/")["results"]] == ["sunset"]
+    root.patch("projects/zoo/", certainty=95)
+    assert root.get(f"images/{image}/")["state"] == "open"
+
+
+def test_surplus_counts_once_its_image_is_in_doubt_again(root):
+    project = make_project(images=1, overlap=3, adaptive=True)
+    image, (a, b, c) = image_id(project, 0), crowd(project, 3)
+    assert [each.submit(image, "cat")["surplus"] for each in (a, b, c)] == [False, False, True]
+    b.submit(image, negative=["cat"])
+    shown = root.get(f"images/{image}/")
+    assert (shown["state"], shown["tags"]) == ("finished", ["cat"])
+
+
+def test_the_model_breaks_ties_and_never_overrules_people_who_agree(root):
+    colours = list(COLOURS)
+    paths = {f"g/{number}.jpg": colours[number % 3] for number in range(42)}
+    labels = {path: [colour] for path, colour in list(paths.items())[:30]}
+    files = {path: photo(colour) for path, colour in paths.items()}
+    project = make_project(images=files, labels=labels, overlap=2)
+    train(root, project)
+    a, b = crowd(project, 2)
+    *taught, first, second, agreed = (image_id(project, number) for number in range(30, 42))
+    for number, image in enumerate(taught):
+        for person in (a, b):
+            person.submit(image, colours[number % 3], shown=colours)
+    train(root, project)
+    for image in (first, second):
+        a.submit(image, "red", shown=colours)
+        b.submit(image, "green", shown=colours)
+    for person in (a, b):
+        person.submit(agreed, "red", shown=colours)
+    assert [root.tags(each) for each in (first, second, agreed)] == [["red"], ["green"], ["red"]]
+
+
+def test_a_submit_counts_only_its_own_image(project):
+    a, b = crowd(project, 2)
+    own, *others = project.images.values_list("pk", flat=True)
+    for image in (own, *others):
+        a.submit(image, "cat")
+    ResultingTag.objects.update(confidence=0.5)  # counting an image again would mend this
+    rest = project.images.filter(pk__in=others).values()
+    before = list(rest.all())
+    b.submit(own, "cat")
+    assert [each.image_id for each in ResultingTag.objects.exclude(confidence=0.5)] == [own]
+    assert list(rest) == before
+
+
+def test_a_decision_on_another_tag_leaves_rivals_in_dispute(project, manager):
+    manager.post("projects/zoo/tag-groups/", name="pet", tags=["cat", "dog"])
+    image, (a, b) = image_id(project, 0), crowd(project, 2)
+    a.submit(image, "cat")
+    b.submit(image, "dog")
+    manager.post(f"images/{image}/decide/", positive=["sun"])
+    assert ResultingTag.objects.get(present=None).disputed
+    manager.post(f"images/{image}/decide/", positive=["cat"])
+    assert (manager.tags(image), manager.paths(state="disputed")) == (["cat", "sun"], [])
+
+
 def test_raising_the_overlap_reopens_images_and_lets_surplus_count(db, manager, project):
     manager.patch("projects/zoo/", overlap=1)
     image, (a, b) = image_id(project, 0), crowd(project, 2)
@@ -128,6 +193,10 @@ def test_learned_weights_let_one_careful_person_outvote_two_who_accept_everythin
     assert (people["person0"]["habit"], people["person4"]["habit"]) == ("", "accepts everything")
     assert people["person4"]["standing"] == "active"  # by default, invited people are only shown
     assert root.get("projects/zoo/agreement/")["tags"].keys() == set(every)
+
+    root.post("projects/zoo/standings/", username="person4", standing="excluded")
+    run_jobs()
+    assert Weighing.objects.get().voters.keys() == {str(each.user.pk) for each in (*careful, lazy)}
 
 
 def test_excluding_someone_takes_their_votes_out_and_can_be_undone(project, manager):

@@ -73,6 +73,13 @@ def test_a_draft_is_restored_but_counts_only_when_submitted(connect, socket, ima
     assert Answer.objects.count() == 5
 
 
+@pytest.mark.parametrize(("overlap", "noted"), [(1, 0), (2, 1)])
+def test_a_submit_notes_the_models_odds_where_votes_decide(socket, image, manager, overlap, noted):
+    manager.patch("projects/zoo/", overlap=overlap)
+    socket.send("submit", image=image, shown=["cat", "since renamed"])
+    assert len(Submission.objects.get().odds) == noted
+
+
 def test_going_back_changes_the_results_only_with_another_submit(socket, image, manager):
     socket.answer(image, "cat")
     socket.send("submit", image=image)

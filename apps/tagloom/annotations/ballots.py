@@ -1,7 +1,7 @@
 """Each person's votes on an image, read from their answers and from what they were shown."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,11 +21,13 @@ class Ballot:
     submission: Any = None  # a row of `SUBMISSION_FIELDS`
     answers: TagValues = field(default_factory=dict)
     shown: frozenset[int] = frozenset()
+    odds: dict[int, float] = field(default_factory=dict)  # the model's, for the shown tags
     answer_ids: dict[int, int] = field(default_factory=dict)  # which tell what is newest
 
     def vote(self, tag_id: int) -> Vote | None:
         if (answer := self.answers.get(tag_id)) is not None:
-            return Vote.YES if answer else Vote.NO
+            asked = tag_id in self.shown or not self.submission
+            return (Vote.YES if asked else Vote.TYPED) if answer else Vote.NO
         if tag_id in self.shown:
             return Vote.PASSED
         # A tag that did not exist yet cannot have been missed.
@@ -45,9 +47,17 @@ class Ballot:
         return self.purpose == Purpose.WORK and not (self.submission and self.submission.surplus)
 
 
+def model_odds(tag_id: int, ballots: Iterable[Ballot]) -> float | None:
+    """What the model said of a tag before anyone had answered it, if it was shown by then."""
+    for ballot in ballots:
+        if tag_id in ballot.odds or tag_id in ballot.answers:
+            return ballot.odds.get(tag_id)
+    return None
+
+
 SUBMISSION_FIELDS = (
     *("id", "image_id", "user_id", "purpose", "surplus"),
-    *("imported", "superseded", "newest_tag_id", "shown"),
+    *("imported", "superseded", "newest_tag_id", "shown", "odds"),
 )
 
 
@@ -68,7 +78,8 @@ def read_ballots(image_ids: Collection[int], tags: TagRules) -> defaultdict[int,
     ballots: dict[tuple[int, int | None, bool], Ballot] = {}
     for row in _submissions(image_ids):
         shown = frozenset(tags.standing_for(int(tag)) or 0 for tag in row.shown) - {0}
-        ballots[row.image_id, row.user_id, True] = Ballot(row.user_id, row, shown=shown)
+        odds = {int(tag): value for tag, value in row.odds.items()}
+        ballots[row.image_id, row.user_id, True] = Ballot(row.user_id, row, shown=shown, odds=odds)
     for answer_id, image_id, user_id, tag_id, value, submission_id, sweep_id in _answers(image_ids):
         if not (tag_id := tags.standing_for(tag_id)):
             continue

@@ -1,12 +1,12 @@
 """From one image's ballots and decisions to its resulting tags. Nothing here reads or writes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from tagloom.annotations.ballots import Ballot
-from tagloom.annotations.rules import FEWEST_OPINIONS, Rules
-from tagloom.engine.consensus import Vote
+from tagloom.annotations.ballots import Ballot, model_odds
+from tagloom.annotations.rules import Rules
+from tagloom.engine.consensus import FEWEST_OPINIONS, YESES, Vote, expected_f1
 from tagloom.projects.models import Consensus
 from tagloom.projects.tag_rules import TagRules, TagValues
 
@@ -53,25 +53,35 @@ def count(
     finished = len(fresh) >= needed or any(each.imported for each in fresh)
     if project.adaptive and not finished:
         trusted = sum(each.user_id not in rules.restricted for each in fresh)
-        finished = trusted >= FEWEST_OPINIONS and not any(r.disputed for r in results.values())
+        finished = trusted >= FEWEST_OPINIONS and _is_settled(results.values(), project.certainty)
     newest_tag_id = max((each.newest_tag_id for each in submissions), default=0)
     return Outcome(finished, len(fresh), newest_tag_id, results)
+
+
+def _is_settled(results: Collection[Result], certainty: int) -> bool:
+    """One doubtful tag among many sure ones is not worth another person's time."""
+    if not any(each.disputed for each in results):
+        return True
+    kept = [each.confidence for each in results if each.present]
+    dropped = [1 - each.confidence for each in results if not each.present]
+    return 100 * expected_f1(kept, dropped) >= certainty
 
 
 def tally(tag_id: int, ballots: Sequence[Ballot], rules: Rules, *, alone: bool = False) -> Result:
     """Where one person `alone` has submitted, there is no vote: the newest answer stands."""
     votes = [(each, vote) for each in ballots if (vote := each.vote(tag_id)) is not None]
-    yeses = sum(vote == Vote.YES for _, vote in votes)
+    yeses = sum(vote in YESES for _, vote in votes)
     if rules.project.consensus == Consensus.MAJORITY:
         probability = yeses / len(votes)
     else:
-        log_odds = rules.prior + sum(rules.weights(each.user_id)[vote] for each, vote in votes)
+        log_odds = rules.prior.given(model_odds(tag_id, ballots))
+        log_odds += sum(rules.weights(each.user_id)[vote] for each, vote in votes)
         probability = (1 + math.tanh(log_odds / 2)) / 2
     divided = 0 < yeses < len(votes)
     if not divided:
         present = yeses > 0
     elif alone:
-        answering = (each for each, vote in votes if vote in (Vote.YES, Vote.NO))
+        answering = (each for each in ballots if tag_id in each.answers)
         present = max(answering, key=lambda each: each.answer_ids.get(tag_id, 0)).answers[tag_id]
     else:
         present = probability > 0.5
@@ -93,15 +103,17 @@ def _obey(
         newest = max((each.answer_ids.get(tag_id, 0) for each in ballots), default=0)
         return decided.get(tag_id, 0), results[tag_id].confidence, newest
 
-    kept: set[int] = set()
+    kept: dict[int, bool] = {}  # whether by a decision
     for tag_id in sorted((t for t in results if results[t].present), key=strength, reverse=True):
-        line, own = [tag_id, *tags.ancestors(tag_id)], results[tag_id]
+        line, own = {tag_id, *tags.ancestors(tag_id)}, results[tag_id]
         overruled = any(
             decisions.get(each) is False and decided[each] > decided.get(tag_id, 0) for each in line
         )
-        if overruled or any(tags.rivals(each) & kept for each in line):
-            results[tag_id] = Result(None, 1.0) if decided else Result(None, 0.5, disputed=True)
-            continue
-        for each in set(line) - kept:
-            kept.add(each)
-            results[each] = own
+        rivals = [kept[rival] for each in line for rival in tags.rivals(each) & kept.keys()]
+        if overruled or any(rivals):
+            results[tag_id] = Result(None, 1.0)
+        elif rivals:
+            results[tag_id] = Result(None, 0.5, disputed=True)
+        else:
+            for each in line - kept.keys():
+                kept[each], results[each] = tag_id in decided, own

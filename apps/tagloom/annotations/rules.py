@@ -1,24 +1,21 @@
 """A cached snapshot of a project's settings, and of whose votes count for how much."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tagloom.annotations.models import Restriction, Standing, Weighing
 from tagloom.core.caches import RevisionCache
-from tagloom.engine.consensus import DEFAULT_WEIGHTS
+from tagloom.engine.consensus import DEFAULT_WEIGHTS, FEWEST_OPINIONS, Prior
 from tagloom.projects.models import Project, Revision
-
-# With adaptive overlap. One person alone cannot show that a tag was missed.
-FEWEST_OPINIONS = 2
 
 
 @dataclass(frozen=True)
 class Rules:
     project: Project
     restricted: Mapping[int, str]  # the standing of each user id that is not active
-    prior: float = 0
+    prior: Prior = field(default_factory=Prior)
     newcomer: Sequence[float] = tuple(DEFAULT_WEIGHTS.tolist())
-    voters: Mapping[str, Sequence[float]] | None = None
+    voters: Mapping[str, Sequence[float]] = field(default_factory=dict)
     weighed_at: int = 0
 
     @classmethod
@@ -27,13 +24,13 @@ class Rules:
         others = Restriction.objects.filter(project=project).exclude(standing=Standing.ACTIVE)
         restricted = dict(others.values_list("user", "standing"))
         if found := Weighing.objects.filter(project=project).first():
-            weights = found.prior, found.newcomer, found.voters
+            weights = Prior(*found.prior), found.newcomer, found.voters
             return cls(project, restricted, *weights, found.submissions)
         return cls(project, restricted)
 
     def weights(self, user_id: int | None) -> Sequence[float]:
         """By `engine.consensus.Vote`."""
-        return (self.voters or {}).get(str(user_id), self.newcomer)
+        return self.voters.get(str(user_id), self.newcomer)
 
     def is_excluded(self, user_id: int | None) -> bool:
         return self.restricted.get(user_id or 0) == Standing.EXCLUDED

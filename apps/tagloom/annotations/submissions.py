@@ -22,6 +22,7 @@ class Work:
     answers: TagValues | None = None  # None hands in the stored draft
     shown: Mapping[int, str] = field(default_factory=dict)  # the source of each tag id
     active_ms: int = 0
+    odds: Mapping[int, float] = field(default_factory=dict)  # see `Offer.odds`
 
 
 def store_submissions(
@@ -33,6 +34,7 @@ def store_submissions(
     changed = new.copy()
     for submission, work in pairs:
         submission.shown |= {str(tag_id): source for tag_id, source in work.shown.items()}
+        submission.odds = {str(tag): odds for tag, odds in work.odds.items()} | submission.odds
         submission.active_ms = max(submission.active_ms, work.active_ms)
         if submission.pk is None:
             continue

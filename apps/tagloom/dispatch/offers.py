@@ -1,5 +1,6 @@
 """What help one person gets with one image. Audits and studies withhold some of it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,10 +12,11 @@ from tagloom.core.sql import prepared
 from tagloom.galleries.models import Duty, Image
 from tagloom.projects.models import SuggestionMethod
 from tagloom.projects.tag_rules import TagValues
+from tagloom.projects.vocabulary import vocabulary_at
 from tagloom.studies.models import SWEEP
 from tagloom.studies.services import current_block
 from tagloom.suggestions import preannotations, services
-from tagloom.suggestions.fused_live import sees_picture
+from tagloom.suggestions.fused_live import prior_for, sees_picture
 from tagloom.suggestions.preannotations import Guess
 from tagloom.suggestions.services import Suggestion
 from tagloom.users.models import User
@@ -59,6 +61,17 @@ class Offer:
         if self.imposed_method:
             return []
         return preannotations.guesses(self.image, answers, count, method)
+
+    def odds(self, shown: Iterable[str]) -> dict[int, float]:
+        """The model's log odds by tag id, for a vote's prior. Call this before any write."""
+        project = self.image.project
+        if project.overlap == 1 or project.suggestion_method != SuggestionMethod.FUSED:
+            return {}
+        vocabulary = vocabulary_at(project.revision)
+        if not (columns := [vocabulary.column_of(name) for name in shown if name in vocabulary]):
+            return {}
+        logits = prior_for(self.image, vocabulary, settled=True).logits
+        return {vocabulary.ids[column]: round(float(logits[column]), 1) for column in columns}
 
     def likely_tags(self, count: int) -> list[str]:
         return services.likely_tags(self.image, count, self.imposed_method)

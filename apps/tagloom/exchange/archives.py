@@ -50,6 +50,7 @@ OF_THIS_SERVER = ("encoder_folder", "extractor", "reference_token", "reference_u
 # JSON objects whose keys are ids.
 KEYED = {
     ("annotations.submission", "shown"): Tag,
+    ("annotations.submission", "odds"): Tag,
     ("annotations.weighing", "voters"): User,
     ("quality.agreement", "of_tags"): Tag,
 }

@@ -12,6 +12,7 @@ from tagloom.annotations.flags import open_flags
 from tagloom.annotations.models import Answer, Decision, Flag, Purpose, ResultingTag, Submission
 from tagloom.annotations.results import names_with, results_of
 from tagloom.annotations.rules import rules_at
+from tagloom.engine.consensus import YESES, Vote
 from tagloom.galleries.models import Image
 from tagloom.projects.models import Revision
 from tagloom.projects.vocabulary import vocabulary_at
@@ -79,12 +80,16 @@ def cases(project_id: int, queue: str, start: int, count: int) -> list[Case]:
             case.tag, case.present = vocabulary.names_by_id[row.tag_id], bool(row.present)
             case.probability = round(sure if row.present else 1 - sure, 3)
             case.votes = [
-                {"user": names.get(each.user_id, "imported"), "vote": vote.name.lower()}
+                {"user": names.get(each.user_id, "imported"), "vote": _in_words(vote)}
                 for each in counting_ballots(ballots[row.image_id], rules)
                 if (vote := each.vote(row.tag_id)) is not None
             ]
         found.append(case)
     return found
+
+
+def _in_words(vote: Vote) -> str:
+    return "yes" if vote in YESES else vote.name.lower()
 
 
 def corrections(project_id: int, user: User) -> QuerySet[Decision]:

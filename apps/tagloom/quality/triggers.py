@@ -4,11 +4,12 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from tagloom.annotations.models import Submission
+from tagloom.annotations.models import Submission, Weighing
 from tagloom.annotations.rules import rules_at
 from tagloom.annotations.signals import work_submitted
 from tagloom.jobs.services import enqueue_rested
 from tagloom.projects.models import Revision
+from tagloom.projects.signals import results_outdated
 from tagloom.quality.screening import KNOWN, screen
 from tagloom.quality.weighing import weigh
 
@@ -25,3 +26,10 @@ def check_work(revision: Revision, submission: Submission, **_: Any) -> None:
     enough = min(max(ENOUGH_SHARE * rules.weighed_at, ENOUGH_AT_LEAST), ENOUGH_AT_MOST)
     if (gold or rules.project.overlap > 1) and revision.submissions - rules.weighed_at >= enough:
         enqueue_rested(weigh, revision.pk)
+
+
+@receiver(results_outdated)
+def weigh_again(project_id: int, **_: Any) -> None:
+    """Or an excluded person's votes would live on in the weights of those they disagreed with."""
+    if Weighing.objects.filter(project=project_id).exists():
+        enqueue_rested(weigh, project_id)

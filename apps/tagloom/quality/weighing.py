@@ -11,7 +11,7 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from tagloom.annotations.ballots import Ballot, read_ballots, read_decisions
+from tagloom.annotations.ballots import Ballot, model_odds, read_ballots, read_decisions
 from tagloom.annotations.counting import counting_ballots
 from tagloom.annotations.models import Submission, Weighing
 from tagloom.annotations.results import derive_results, results_of
@@ -40,6 +40,7 @@ class Poll:
     def __init__(self) -> None:
         self.items, self.voters, self.kinds = array("i"), array("i"), array("b")
         self.tag_ids, self.known, self.compared = array("q"), array("d"), array("b")  # by item
+        self.odds = array("d")
         self.numbers: dict[int | None, int] = {}  # of the voters, by user id
         self.images = 0  # that several people have submitted
         # For each voter and newest tag, on how many of those they could be compared up to it.
@@ -58,6 +59,9 @@ class Poll:
                 self.tag_ids.append(tag_id)
                 self.known.append(truth.get(tag_id, 0 if gold else math.nan))
                 self.compared.append(not gold)
+                self.odds.append(
+                    math.nan if (odds := model_odds(tag_id, ballots)) is None else odds
+                )
         if not gold:
             self.images += 1
             newest = [each.submission.newest_tag_id for each in ballots]
@@ -77,7 +81,7 @@ class Poll:
             voter_chances[voter] += images * existed.sum()
         kept = np.asarray(self.compared, bool)[votes.items]
         columns = vocabulary.columns_of_ids(np.asarray(self.tag_ids))
-        yes = votes.kinds[kept] == consensus.Vote.YES
+        yes = np.isin(votes.kinds[kept], consensus.YESES)
         return agreement(
             votes.items[kept], votes.voters[kept], yes, columns, tag_chances, voter_chances
         )
@@ -90,7 +94,8 @@ def weigh(project: Project, progress: Progress) -> None:
     poll = _read_poll(project, revision, progress)
     if poll.items:
         progress.report("Estimating everyone's skill")
-        _store(revision, poll, consensus.estimate(poll.votes(), np.asarray(poll.known)))
+        crowd = consensus.estimate(poll.votes(), np.asarray(poll.known), np.asarray(poll.odds))
+        _store(revision, poll, crowd)
         for image_ids in id_chunks(project.images.filter(submitted__gt=1), 100):
             with transaction.atomic():
                 derive_results(Revision.lock(project.pk), image_ids)

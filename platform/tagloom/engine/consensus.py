@@ -1,13 +1,17 @@
-"""Dawid and Skene's model of a crowd, for votes that are sparse and of four kinds.
+"""Dawid and Skene's model of a crowd, for votes that are sparse and of five kinds.
 
 An item is one tag on one image. Each voter has a distribution over the kinds of vote where the tag
 is present, and another where it is absent. Both are shrunk towards the crowd's, and the crowd's
 towards defaults, so that with few votes the result is close to a majority vote.
+
+A model's log odds for an item set its prior, as far as the votes bear the model out.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,11 +26,18 @@ class Vote(IntEnum):
     NO = 1
     PASSED = 2  # it was shown, and left unanswered
     UNSEEN = 3  # it was never shown, and not searched for
+    TYPED = 4  # a yes, though it was never shown
+
+
+YESES = [Vote.YES, Vote.TYPED]
 
 
 # The log likelihood ratio of each vote from an unknown person. Silence counts for less than a no,
 # but two silences outweigh one yes.
-DEFAULT_WEIGHTS = np.array([1.8, -1.8, -1.5, -1.2])
+DEFAULT_WEIGHTS = np.array([1.8, -1.8, -1.5, -1.2, 1.8])
+
+# With adaptive overlap. One person alone cannot show that a tag was missed.
+FEWEST_OPINIONS = 2
 
 # What the priors are worth, in votes on each side.
 CROWD_PRIOR = 200.0
@@ -35,6 +46,23 @@ ALIKE_PRIOR = 50.0  # in its place, until the votes show that people differ
 DEVIATIONS = 3.0  # that show it
 ITERATIONS = 60
 TOLERANCE = 1e-4
+
+# A model's log odds are cut off at about two good votes, so that people can always overrule it.
+BOLDEST = 4.0
+CALIBRATION_PRIOR = 2.0  # the precision of the belief that the model adds nothing
+
+
+class Prior(NamedTuple):
+    """An item's log odds before any vote."""
+
+    usual: float = 0  # where the model has said nothing
+    offset: float = 0
+    trust: float = 0  # at most 1: a model is never taken to be surer than it says
+
+    def given(self, odds: float | None) -> float:
+        if odds is None:
+            return self.usual
+        return self.offset + self.trust * min(max(odds, -BOLDEST), BOLDEST)
 
 
 @dataclass(frozen=True)
@@ -59,33 +87,44 @@ class Crowd:
     present: Doubles  # (voters, Vote): P(vote | the tag is present)
     absent: Doubles
     newcomer: Doubles  # (Vote,): the weights of someone with no record
-    prior: float  # log odds that an item is present
+    prior: Prior
     probabilities: Doubles  # (items,)
 
     @property
     def weights(self) -> Doubles:
         """(voters, Vote): what each vote adds to the log odds."""
-        return np.log(self.present / self.absent)
+        return _weights(self.present, self.absent)
 
     @property
     def sensitivity(self) -> Doubles:
         """How often each voter says yes to a tag that is present."""
-        return self.present[:, Vote.YES]
+        return np.asarray(self.present[:, YESES].sum(axis=1))
 
     @property
     def specificity(self) -> Doubles:
         """How often they do not say yes to one that is absent, among the tags in question."""
-        return 1 - self.absent[:, Vote.YES]
+        return np.asarray(1 - self.absent[:, YESES].sum(axis=1))
 
 
-def estimate(votes: Votes, known: Doubles | None = None) -> Crowd:
-    """Expectation-maximisation. `known` has 1 or 0 for an item whose truth is given, else NaN."""
+def estimate(votes: Votes, known: Doubles | None = None, odds: Doubles | None = None) -> Crowd:
+    """Expectation-maximisation.
+
+    For each item, `known` has its truth as 1 or 0, and `odds` a model's log odds. NaN is for none.
+    """
     table = votes.table()
     by_voter = table.T
     cast = (by_voter @ np.ones(table.shape[0])).reshape(-1, len(Vote))
-    # The defaults leave each kind of vote as common as it is here.
-    usage = _shares(cast.sum(axis=0) + 1e-3)
     voter_prior = VOTER_PRIOR if _people_differ(votes, known) else ALIKE_PRIOR
+    # A newcomer is like the usual person, not like the usual vote, which a busy spammer has cast.
+    totals = cast.sum(axis=1)
+    say = 1 / (totals + 2 * voter_prior)
+    say *= totals.sum() / (say @ totals)
+    # The defaults leave each kind of vote as common as it is here.
+    usage = _shares(say @ cast + 1e-3)
+    # At least one vote's worth of each kind in use, or a rare one's weight would be wild.
+    strength = np.maximum(2 * voter_prior, 1 / (usage + 1e-3))
+    odds = np.empty(0) if odds is None else odds.clip(-BOLDEST, BOLDEST)
+    guessed, prior = np.flatnonzero(np.isfinite(odds)), Prior()
 
     def anchored(log_odds: Doubles) -> Doubles:
         return _expit(log_odds) if known is None else np.where(known >= 0, known, _expit(log_odds))
@@ -95,24 +134,66 @@ def estimate(votes: Votes, known: Doubles | None = None) -> Crowd:
         where_present = (by_voter @ probabilities).reshape(cast.shape)
         counts = where_present, np.maximum(cast - where_present, 0)
         share = (probabilities.sum() + CROWD_PRIOR / 2) / (len(probabilities) + CROWD_PRIOR)
-        prior = float(np.log(share / (1 - share)))
+        usual = float(np.log(share / (1 - share)))
         # Priors are split as the items are, or a kind of vote that someone has never cast would
         # speak for the rarer side, whatever it says.
         crowd = [
-            _shares(own.sum(axis=0) + 2 * CROWD_PRIOR * usage * _expit(log_odds))
+            _shares(say @ own + 2 * CROWD_PRIOR * usage * _expit(log_odds))
             for own, log_odds in zip(
-                counts, np.outer((1, -1), prior + DEFAULT_WEIGHTS), strict=True
+                counts, np.outer((1, -1), usual + DEFAULT_WEIGHTS), strict=True
             )
         ]
         present, absent = (
-            _shares(own + 2 * voter_prior * part * usual)
-            for own, part, usual in zip(counts, (share, 1 - share), crowd, strict=True)
+            _shares(own + strength * part * common)
+            for own, part, common in zip(counts, (share, 1 - share), crowd, strict=True)
         )
-        before = probabilities
-        probabilities = anchored(prior + table @ np.log(present / absent).ravel())
+        prior = _calibrated(prior._replace(usual=usual), odds[guessed], probabilities[guessed])
+        log_odds = usual + table @ _weights(present, absent).ravel()
+        log_odds[guessed] += prior.offset - usual + prior.trust * odds[guessed]
+        before, probabilities = probabilities, anchored(log_odds)
         if np.abs(probabilities - before).sum() <= TOLERANCE * len(before):
             break
-    return Crowd(present, absent, np.log(crowd[0] / crowd[1]), prior, probabilities)
+    return Crowd(present, absent, _weights(*crowd), prior, probabilities)
+
+
+def _weights(present: Doubles, absent: Doubles) -> Doubles:
+    """Log likelihood ratios, along the last axis.
+
+    A tag that nobody saw is an item only if someone typed it, so UNSEEN is mostly found beside
+    present tags. It is therefore compared with TYPED alone, and never speaks for a tag.
+    """
+    ratios = present / absent
+    unshown = [each[..., [Vote.UNSEEN, Vote.TYPED]].sum(axis=-1) for each in (present, absent)]
+    ratios[..., Vote.UNSEEN] = np.minimum(ratios[..., Vote.UNSEEN] * unshown[1] / unshown[0], 1)
+    return np.asarray(np.log(ratios))
+
+
+def _calibrated(prior: Prior, odds: Doubles, probabilities: Doubles) -> Prior:
+    """One step of a logistic regression of the items' probabilities on the model's log odds.
+
+    It takes the greatest curvature that the loss can have, so that no step overshoots.
+    """
+    mean = odds.sum() / max(len(odds), 1)
+    centred, middle, trust = odds - mean, prior.offset + prior.trust * mean, prior.trust
+    errors, pull = probabilities - _expit(middle + trust * centred), CALIBRATION_PRIOR
+    middle += (errors.sum() - pull * (middle - prior.usual)) / (len(odds) / 4 + pull)
+    trust += (centred @ errors - pull * trust) / (centred @ centred / 4 + pull)
+    trust = min(max(float(trust), 0), 1)
+    return Prior(prior.usual, float(middle - trust * mean), trust)
+
+
+def expected_f1(kept: Sequence[float], dropped: Sequence[float]) -> float:
+    """Of an image's tags, given the chance that each kept and each dropped one is present.
+
+    For a single tag, this is the chance that it is rightly kept or dropped.
+    """
+    of_hits, of_misses = (
+        reduce(np.convolve, ([1 - chance, chance] for chance in chances), np.ones(1))
+        for chances in (kept, dropped)
+    )
+    hits, misses = np.ogrid[: len(of_hits), : len(of_misses)]
+    sizes = len(kept) + hits + misses
+    return float(of_hits @ np.where(sizes, 2 * hits / np.maximum(sizes, 1), 1) @ of_misses)
 
 
 def _people_differ(votes: Votes, known: Doubles | None) -> bool:

@@ -19,7 +19,7 @@ class Migration(migrations.Migration):
             name='Weighing',
             fields=[
                 ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='projects.project')),
-                ('prior', models.FloatField()),
+                ('prior', models.JSONField()),
                 ('newcomer', models.JSONField()),
                 ('voters', models.JSONField()),
                 ('submissions', models.BigIntegerField()),
@@ -48,6 +48,7 @@ class Migration(migrations.Migration):
                 ('surplus', models.BooleanField(default=False)),
                 ('superseded', models.DateTimeField(null=True)),
                 ('shown', models.JSONField(default=dict)),
+                ('odds', models.JSONField(default=dict)),
                 ('active_ms', models.PositiveIntegerField(default=0)),
                 ('newest_tag_id', models.BigIntegerField()),
                 ('created_at', models.DateTimeField(default=django.utils.timezone.now)),

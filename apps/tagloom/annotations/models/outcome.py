@@ -90,7 +90,7 @@ class Weighing(models.Model):
     """What each kind of vote adds to a tag's log odds, as `engine.consensus` last estimated."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
-    prior = models.FloatField()
+    prior = models.JSONField()  # an `engine.consensus.Prior`
     newcomer = models.JSONField()
     voters = models.JSONField()  # by user id
     submissions = models.BigIntegerField()  # `Revision.submissions` at the time

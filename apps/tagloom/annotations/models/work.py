@@ -54,6 +54,7 @@ class Submission(models.Model):
     # When its image was reopened. It then takes no place, and counts until someone submits anew.
     superseded = models.DateTimeField(null=True)
     shown = models.JSONField(default=dict)  # tag id: source
+    odds = models.JSONField(default=dict)  # shown tag id: the model's log odds, where votes decide
     active_ms = models.PositiveIntegerField(default=0)
     newest_tag_id = models.BigIntegerField()  # later tags could not have been answered
     created_at = models.DateTimeField(default=timezone.now)

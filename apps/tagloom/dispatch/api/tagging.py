@@ -107,7 +107,8 @@ def _hand_in(project: Project, user: User, role: Role, image_id: int, body: Any)
     vocabulary = with_tags(project.revision, names, user, proposed=role != Role.MANAGER)
     answers = tag_values(vocabulary, body["positive"], body["negative"])
     shown = {vocabulary.id_of(name): source for name, source in body["shown"].items()}
-    submission = submit(project.pk, user, role, Work(image_id, answers, shown, body["active_ms"]))
+    work = Work(image_id, answers, shown, body["active_ms"], body.get("odds", {}))
+    submission = submit(project.pk, user, role, work)
     return {
         "id": submission.pk,
         "image": image_id,
@@ -160,6 +161,7 @@ class Submit(ImageApi):
     def post(self, request: Request, image_id: int) -> Response:
         """Finish an image, in place of your earlier submission. It needs no lease."""
         body = validated(HandedIn, request.data)
+        body["odds"] = Offer(self.image, self.user).odds(body["shown"])
         return Response(_hand_in(self.image.project, self.user, self.role, image_id, body))
 
 

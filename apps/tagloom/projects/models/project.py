@@ -92,13 +92,13 @@ class Project(models.Model):
     adaptive = models.BooleanField(
         "stop early when they agree",
         default=False,
-        help_text="Two people see each image, and more only while one of its tags is in doubt.",
+        help_text="Two people see each image, and more only while it is in doubt.",
     )
     certainty = models.PositiveSmallIntegerField(
         "certainty, %",
         default=85,
         validators=between(51, 99),
-        help_text="A tag with a lower confidence is in doubt.",
+        help_text="A tag is in doubt below this confidence, and an image below this expected F1.",
     )
     consensus = models.CharField(max_length=10, choices=Consensus, default=Consensus.WEIGHTED)
     gold_share = models.PositiveSmallIntegerField(

@@ -143,7 +143,8 @@ def submit(desk: Desk, body: Json) -> Json:
         for name, source in body["shown"].items()
         if name in vocabulary
     }
-    work = Work(image.pk, shown=shown, active_ms=body["active_ms"])
+    odds = Offer(image, desk.user).odds(body["shown"])
+    work = Work(image.pk, shown=shown, active_ms=body["active_ms"], odds=odds)
     submission = submitting.submit(desk.project_id, desk.user, role, work)
     lesson = lesson_for(submission) if submission.purpose == Purpose.PRACTICE else None
     return {"surplus": int(submission.surplus), "lesson": lesson}
