@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from tagloom.annotations.models import Purpose, Submission
 from tagloom.annotations.rules import Rules, rules_at
 from tagloom.core.sql import prepared
-from tagloom.dispatch.choosing import left_for
+from tagloom.dispatch.availability import left_for
 from tagloom.dispatch.models import Lease
 from tagloom.projects.models import Entrant, Revision, Role, Status
 from tagloom.quality.practice import practice_left

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from tagloom.annotations.models import Purpose, Submission
 from tagloom.core.sql import prepared
-from tagloom.dispatch.choosing import untouched
+from tagloom.dispatch.availability import untouched
 from tagloom.dispatch.models import Lease
 from tagloom.engine.screening import FEWEST_IMAGES
 from tagloom.galleries.models import Duty, Image

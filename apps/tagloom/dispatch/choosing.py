@@ -1,34 +1,28 @@
-"""Choose a person's next open image: by priority and assignment, then in the project's order."""
+"""Choose a person's next open image: tier by tier, in the project's order of work."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
-from itertools import chain, product
-from typing import Any, Literal, NamedTuple
+from itertools import chain
+from typing import Literal
 
 from django.db.models import (
     BigIntegerField,
     Count,
-    Exists,
     Expression,
     ExpressionWrapper,
     F,
-    Func,
-    IntegerField,
-    OuterRef,
     Q,
     QuerySet,
     Subquery,
 )
-from django.db.models.functions import Greatest
 from django.utils import timezone
 
-from tagloom.annotations.models import Purpose, Submission
 from tagloom.annotations.rules import Rules, rules_at
-from tagloom.core.caches import RevisionCache
 from tagloom.core.sql import insert, prepared, update_rows
-from tagloom.dispatch.models import Lease, Run, Skip
-from tagloom.galleries.models import Assignment, Gallery, Image
+from tagloom.dispatch.availability import Tier, free_for, free_in_tier, tiers
+from tagloom.dispatch.models import Run
+from tagloom.galleries.models import Image
 from tagloom.projects.models import Revision, WorkOrder
 from tagloom.users.models import User
 
@@ -36,45 +30,11 @@ RUN_LENGTH = 25
 RUN_TIME = timedelta(minutes=30)  # after which a run no longer keeps others away
 
 
-def _count(rows: QuerySet[Any]) -> Subquery:
-    return Subquery(rows.values(n=Func("pk", function="COUNT", output_field=IntegerField())))
-
-
-def unsubmitted(project_id: int, user_id: int) -> QuerySet[Image]:
-    own = Submission.objects.filter(image=OuterRef("pk"), user=user_id, superseded=None)
-    return Image.objects.filter(~Exists(own.exclude(purpose=Purpose.BARRED)), project=project_id)
-
-
-def untouched(project_id: int, user_id: int) -> QuerySet[Image]:
-    """The images that the person has not submitted, skipped or been given."""
-    here = {"image": OuterRef("pk"), "user": user_id}
-    return unsubmitted(project_id, user_id).filter(
-        ~Exists(Skip.objects.filter(**here)), ~Exists(Lease.objects.filter(**here))
-    )
-
-
-def left_for(project_id: int, user_id: int) -> QuerySet[Image]:
-    """The open images that the person holds or may yet be given."""
-    assigned = Assignment.objects.filter(gallery=OuterRef("gallery"))
-    return unsubmitted(project_id, user_id).filter(
-        ~Exists(Skip.objects.filter(image=OuterRef("pk"), user=user_id)),
-        ~Exists(assigned) | Exists(assigned.filter(user=user_id)),
-        finished=False,
-    )
-
-
-def _free(project_id: int, user_id: int, first_places: int) -> QuerySet[Image]:
-    leased = _count(Lease.objects.filter(image=OuterRef("pk")))
-    room = Greatest(first_places - F("submitted"), 1)  # as in `Rules.room`
-    images = untouched(project_id, user_id).filter(finished=False)
-    return images.alias(leased=leased).filter(leased__lt=room)
-
-
 @prepared
 def _rest_of_run(project_id: int, user_id: int, rules: int, *, places: int) -> QuerySet[Image, int]:
     run = Run.objects.filter(project=project_id, user=user_id, rules=rules)
     start = Subquery(run.values("start"))
-    rest = _free(project_id, user_id, places).filter(
+    rest = free_for(project_id, user_id, places).filter(
         gallery=Subquery(run.values("gallery")),
         position__gte=start,
         position__lt=start + RUN_LENGTH,
@@ -87,13 +47,6 @@ def _own_run(project_id: int, user_id: int) -> QuerySet[Run]:
     return Run.objects.filter(project=project_id, user=user_id)
 
 
-class Tier(NamedTuple):
-    """Galleries of one priority, that are the person's `own` or nobody's. With None, all."""
-
-    priority: int
-    own: bool | None
-
-
 def choose_image(revision: Revision, user: User) -> int | None:
     rules = rules_at(revision)
     in_runs = rules.project.work_order == WorkOrder.GALLERY
@@ -103,7 +56,7 @@ def choose_image(revision: Revision, user: User) -> int | None:
     ):
         return rest[0]
     run = next(iter(_own_run(revision.pk, user.pk)), None)
-    for tier in _tiers(revision, user):
+    for tier in tiers(revision, user):
         choices = (_by_place if in_runs else _by_rank)(rules, user, tier, run)
         if image := next(chain.from_iterable(choices), None):
             new = {
@@ -121,49 +74,6 @@ def choose_image(revision: Revision, user: User) -> int | None:
     return None
 
 
-_plans = RevisionCache[tuple[list[int], bool]](size=64)
-
-
-def _tiers(revision: Revision, user: User) -> Iterator[Tier]:
-    """The person's own first, and higher priorities before lower."""
-
-    def read(_: object) -> tuple[list[int], bool]:
-        galleries = Gallery.objects.filter(project=revision.pk)
-        priorities = {0, *galleries.values_list("priority", flat=True).distinct()}
-        return sorted(priorities, reverse=True), galleries.exclude(assignments=None).exists()
-
-    priorities, any_assigned = _plans.get(revision.pk, revision.rules, read)
-    if len(priorities) == 1 and not any_assigned:
-        yield Tier(0, None)
-        return
-    for own, priority in product((True, False), priorities):
-        if _any_gallery(revision.pk, user.pk, priority, own=own):
-            yield Tier(priority, own)
-
-
-def _galleries(project_id: int, user_id: int, priority: int, own: bool) -> QuerySet[Gallery]:
-    assigned = Assignment.objects.filter(gallery=OuterRef("pk"))
-    whose = Exists(assigned.filter(user=user_id)) if own else ~Exists(assigned)
-    unfinished = Image.objects.filter(project=project_id, gallery=OuterRef("pk"), finished=False)
-    return Gallery.objects.filter(whose, Exists(unfinished), project=project_id, priority=priority)
-
-
-@prepared
-def _any_gallery(
-    project_id: int, user_id: int, priority: int, *, own: bool
-) -> QuerySet[Gallery, int]:
-    return _galleries(project_id, user_id, priority, own).values_list("pk", flat=True)[:1]
-
-
-def _free_in_tier(
-    project_id: int, user_id: int, priority: int, own: bool | None, places: int
-) -> QuerySet[Image]:
-    free = _free(project_id, user_id, places)
-    if own is None:
-        return free
-    return free.filter(gallery__in=_galleries(project_id, user_id, priority, own))
-
-
 @prepared
 def _first_by_rank(
     project_id: int,
@@ -175,7 +85,7 @@ def _first_by_rank(
     places: int,
     side: str,
 ) -> QuerySet[Image]:
-    free = _free_in_tier(project_id, user_id, priority, own, places)
+    free = free_in_tier(project_id, user_id, priority, own, places)
     return free.filter(**{f"rank__{side}": rank}).order_by("rank")[:1]
 
 
@@ -208,7 +118,7 @@ def _first_by_place(
     places: int,
     where: Literal["onward", "later", "shared"],
 ) -> QuerySet[Image]:
-    free = _free_in_tier(project_id, user_id, priority, own, places)
+    free = free_in_tier(project_id, user_id, priority, own, places)
     if where != "shared":
         others = Run.objects.filter(project=project_id, started_at__gt=since).exclude(user=user_id)
         stretches = others.values(stretch=_stretch("start")).alias(people=Count("pk"))
