@@ -12,7 +12,7 @@ from PIL import Image as Pillow
 from tagloom.exchange.containers import in_folder
 from tagloom.exchange.importing import Report
 from tagloom.galleries import services
-from tagloom.galleries.decoding import decode
+from tagloom.galleries.decoding import decode, shrunk
 from tagloom.galleries.models import Picture
 from tagloom.galleries.pictures import read_pixels
 from tagloom.galleries.sources import Source
@@ -94,6 +94,15 @@ def test_every_orientation_is_turned_as_pillow_turns_it(kind, orientation):
 def test_broken_metadata_does_not_keep_a_picture_out(kind):
     content = photo(kind=kind, exif=b"Exif\0\0not a TIFF header", icc_profile=b"not a profile")
     assert decode(io.BytesIO(content), 100).pixels.size == (48, 32)
+
+
+@pytest.mark.parametrize("size", [(1000, 777), (333, 901), (900, 1)])
+def test_a_picture_that_is_reduced_in_strips_has_no_seams(size):
+    picture = Pillow.open(io.BytesIO(photo(size=size)))
+    small = shrunk(picture, 700)
+    whole = picture.resize(small.size, Pillow.Resampling.HAMMING)
+    assert max(small.size) == 700
+    assert np.abs(np.asarray(small, int) - np.asarray(whole, int)).max() <= 1
 
 
 def test_a_file_is_read_once_and_a_known_one_is_not_decoded(project, monkeypatch):

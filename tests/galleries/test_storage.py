@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from django.core.files.base import ContentFile
 
+from tagloom.core.storage import saving_together
 from tagloom.site import storage
 from tagloom.site.storage import DRAFTS, FEW_FILES, SMALL_BYTES, DurableStorage
 
@@ -57,3 +58,14 @@ def test_drafts_that_a_killed_process_left_go_after_a_day(tmp_path):
     os.utime(tmp_path / DRAFTS / "old", (0, 0))
     DurableStorage(tmp_path).save("a", ContentFile(b""))
     assert files_in(tmp_path) == [f"{DRAFTS}/new", "a"]
+
+
+def test_a_storage_without_batches_has_every_file_at_the_end_or_says_why_not(settings, tmp_path):
+    plain = {"BACKEND": "django.core.files.storage.FileSystemStorage"}
+    settings.STORAGES = {"default": plain | {"OPTIONS": {"location": tmp_path}}}
+    with saving_together() as save:
+        for name in "abcdefghijkl":
+            save(name, ContentFile(b""))
+    assert files_in(tmp_path) == list("abcdefghijkl")
+    with pytest.raises(FileExistsError), saving_together() as save:
+        save("a/in a file", ContentFile(b""))

@@ -1,18 +1,37 @@
 """Folders and batches in Django's storage API, which knows only single files."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
+from threading import BoundedSemaphore
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+
+SAVES_AT_ONCE = 8
 
 Save = Callable[[str, "File[bytes]"], object]
 
 
 def saving_together() -> AbstractContextManager[Save]:
     """For many files, from any thread. They are safely stored once the block has ended."""
-    batch = getattr(default_storage, "batch", None)  # S3 has no use for one
-    return batch() if batch else nullcontext(default_storage.save)
+    return getattr(default_storage, "batch", _side_by_side)()
+
+
+@contextmanager
+def _side_by_side() -> Iterator[Save]:
+    """For a storage such as S3, in which a file is safe at once but each one means a wait."""
+    room, saves = BoundedSemaphore(SAVES_AT_ONCE), []
+
+    def save(name: str, content: "File[bytes]") -> None:
+        room.acquire()
+        saves.append(started := pool.submit(default_storage.save, name, content))
+        started.add_done_callback(lambda _: room.release())
+
+    with ThreadPoolExecutor(SAVES_AT_ONCE) as pool:
+        yield save
+    for each in saves:
+        each.result()
 
 
 def project_folder(project_id: int) -> str:

@@ -53,7 +53,7 @@ def in_s3(address: str) -> list[Source]:
     except (BotoCoreError, ClientError) as error:
         raise ValidationError(f"{address} cannot be listed: {error}") from error
     found = [
-        Source(key.removeprefix(prefix), partial(open_object, key))
+        Source(key.removeprefix(prefix), partial(open_object, key), is_remote=True)
         for key in keys
         if not key.endswith("/")  # consoles store folders as empty objects
     ]

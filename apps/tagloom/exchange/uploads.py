@@ -100,7 +100,7 @@ def _run(project: Project, batch: Import, progress: Progress) -> Report:
     sent: dict[str, dict[str, Source]] = {part: {} for part in Part}
     for upload in batch.uploads.order_by("pk"):  # a batch that was sent twice counts once
         opener = partial(default_storage.open, upload.file_name)
-        sent[upload.part][upload.path] = Source(upload.path, opener)
+        sent[upload.part][upload.path] = Source(upload.path, opener, is_remote=True)
     files, given, tags = (in_order(list(sent[part].values())) for part in Part)
     # A lone text file is a table. Among others, it is a picture's sidecar.
     suffixes = (".xmp", ".txt") if len(given) > 1 else (".xmp",)

@@ -32,6 +32,7 @@ TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 FIRST_SIDEWAYS = 5
+STRIP_ROWS = 128
 SRGB = ImageCms.createProfile("sRGB")
 
 _huge = threading.Lock()  # a small file can take a gigabyte to decode, so these take turns
@@ -74,9 +75,18 @@ def decode(file: IO[bytes], longer_side: int, *, fit: bool = False) -> Decoded:
         raise BadPictureError(f"it is damaged ({str(error).strip()})") from error
 
 
-def shrink(pixels: Image.Image, longer_side: int) -> None:
+def shrunk(pixels: Image.Image, longer_side: int) -> Image.Image:
     """Hamming's filter is as sharp as a bicubic one when it reduces, and a third faster."""
-    pixels.thumbnail((longer_side, longer_side), Image.Resampling.HAMMING)
+    if (scale := longer_side / max(pixels.size)) >= 1:
+        return pixels
+    width, height = (max(round(side * scale), 1) for side in pixels.size)
+    small, step = Image.new(pixels.mode, (width, height), None), pixels.height / height
+    # In strips, since Pillow's first pass would otherwise take as much new memory as the picture.
+    for top in range(0, height, STRIP_ROWS):
+        rows = min(STRIP_ROWS, height - top)
+        box = 0, top * step, pixels.width, min((top + rows) * step, pixels.height)
+        small.paste(pixels.resize((width, rows), Image.Resampling.HAMMING, box, 2.0), (0, top))
+    return small
 
 
 def _decode(picture: Image.Image, longer_side: int, fit: bool) -> Decoded:
@@ -92,7 +102,7 @@ def _decode(picture: Image.Image, longer_side: int, fit: bool) -> Decoded:
     orientation, profile = _orientation(picture), picture.info.get("icc_profile")
     pixels = _plain(picture)
     if fit:
-        shrink(pixels, longer_side)
+        pixels = shrunk(pixels, longer_side)
     if orientation in TURNS:
         pixels = pixels.transpose(TURNS[orientation])
         width, height = (height, width) if orientation >= FIRST_SIDEWAYS else (width, height)

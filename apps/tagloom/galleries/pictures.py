@@ -11,7 +11,7 @@ from PIL import Image
 
 from tagloom.core.storage import Save
 from tagloom.engine.fingerprints import fingerprint
-from tagloom.galleries.decoding import decode, shrink
+from tagloom.galleries.decoding import decode, shrunk
 from tagloom.galleries.models import Picture, stored_name
 
 # The longer side in pixels, largest first: each is made from the one before.
@@ -30,7 +30,7 @@ def store_picture(content: bytes, digest: str, save: Save) -> Picture:
     pixels, jpeg = decoded.pixels, b""
     for name, side in RENDITIONS.items():
         if not jpeg or max(pixels.size) > side:
-            shrink(pixels, side)
+            pixels = shrunk(pixels, side)
             pixels.save(rendition := io.BytesIO(), "JPEG", quality=88)
             jpeg = rendition.getvalue()
         save(stored_name(name, digest), ContentFile(jpeg))

@@ -24,6 +24,7 @@ from tagloom.projects.models import Project, Revision
 Result = TypeVar("Result")
 
 MAX_FILE_BYTES = 250_000_000
+TINY_BYTES = 50_000
 CHUNK = 100
 CHANGED = "the project has a different picture at this path"
 
@@ -44,19 +45,26 @@ def add_images(
 def _store(
     project: Project, sources: Sequence[Source], report: ImageReport
 ) -> dict[Source, Picture]:
-    """Threads read each file once, and decode it unless this one finds it in the database."""
+    """Read each file once, and decode those that the installation does not have.
+
+    Threads take remote reads and larger pictures. They would only slow down the rest.
+    """
     pictures: dict[Source, Picture] = {}
     taken = set(_at_paths(project, sources).values_list("key", flat=True))
 
+    def start(on_a_thread: bool) -> Callable[..., Future[Any]]:
+        return pool.submit if on_a_thread else _done_here
+
     def start_storing() -> Iterator[tuple[Source, Future[Picture]]]:
-        reads = ((source, pool.submit(_read, source)) for source in sources)
+        reads = ((each, start(each.is_remote)(_read, each)) for each in sources)
         for source, (content, digest) in _outcomes(reads, report):
             if stored := _with_digest(digest):
                 pictures[source] = stored[0]
             elif source.key in taken:  # and nothing of it is to be kept
                 report.refuse(source.path, CHANGED)
             else:
-                yield source, pool.submit(store_picture, content, digest, save)
+                is_large = len(content) > TINY_BYTES
+                yield source, start(is_large)(store_picture, content, digest, save)
 
     with saving_together() as save, ThreadPoolExecutor(THREADS) as pool:
         pictures.update(_outcomes(start_storing(), report))
@@ -76,6 +84,15 @@ def _outcomes(
             yield source, step.result()
         except BadPictureError as error:
             report.refuse(source.path, str(error))
+
+
+def _done_here(step: Callable[..., Result], *arguments: object) -> Future[Result]:
+    outcome: Future[Result] = Future()
+    try:
+        outcome.set_result(step(*arguments))
+    except BadPictureError as error:
+        outcome.set_exception(error)
+    return outcome
 
 
 def _read(source: Source) -> tuple[bytes, str]:

@@ -37,6 +37,7 @@ class Source:
     path: str  # in the project, with forward slashes
     open: Callable[[], AbstractContextManager[IO[bytes]]]
     times: tuple[int, int, int] | None = None  # of a frame: its moment, start and end
+    is_remote: bool = False  # reading it may mean waiting for another machine
 
     @property
     def key(self) -> str:
