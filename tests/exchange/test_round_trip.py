@@ -1,7 +1,8 @@
 import pytest
 from django.core.exceptions import ValidationError
 
-from tagloom.annotations.models import Answer
+from tagloom.annotations.models import Answer, ResultingTag, Submission
+from tagloom.dispatch.models import Lease
 from tagloom.exchange import applying, records
 from tagloom.projects.tags import change_tag
 from tests.support.data import (
@@ -75,7 +76,7 @@ def test_a_doubtful_file_changes_nothing(project, content, cause):
 
 
 def test_labels_that_are_cut_off_half_way_are_completed_before_any_export(project, monkeypatch):
-    real = applying.import_submissions
+    real = applying.finish_untouched
 
     def fail_on_the_second_chunk(*arguments):
         if Answer.objects.exists():
@@ -84,7 +85,7 @@ def test_labels_that_are_cut_off_half_way_are_completed_before_any_export(projec
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
         patch.setattr(applying, "ANSWERS_AT_ONCE", 1)
-        patch.setattr(applying, "import_submissions", fail_on_the_second_chunk)
+        patch.setattr(applying, "finish_untouched", fail_on_the_second_chunk)
         import_labels(project, b"file,tags\ng/0.jpg,owl\ng/1.jpg,owl\n")
     assert list(tags_by_file(project).values())[:3] == ["owl", "owl", ""]
 
@@ -129,3 +130,27 @@ def test_labels_that_fill_several_statements_and_transactions_all_arrive(db, mon
     given = {f"{n}.jpg": f"a{n % 7}|b{n % 11}|c{n}" for n in range(150)}
     import_labels(project, "file,tags\n" + "".join(f"{f},{t}\n" for f, t in given.items()))
     assert tags_by_file(project) == given
+
+
+def test_the_short_cut_for_untouched_images_stores_what_the_long_way_does(db, monkeypatch):
+    def stored(slug):
+        project = make_project(slug, 4)
+        person = Api(make_member(project, f"{slug}-person"))
+        person.submit(image_id(project, 3), "sun")
+        person.next(project)
+        rows = "g/0.jpg,cat|new,dog|sun\ng/1.jpg,cat|new,dog|sun\ng/2.jpg,,\ng/3.jpg,dog,\n"
+        import_labels(project, f"file,tags,negative_tags\n{rows}")
+        fields = {
+            Submission: ("purpose", "imported", "surplus", "shown", "active_ms"),
+            Answer: ("tag__name", "value", "source", "submission__image__path"),
+            ResultingTag: ("tag__name", "present", "confidence", "disputed"),
+            Lease: (),
+        }
+        return exported(project), [
+            sorted(model.objects.filter(image__project=project).values_list("image__path", *names))
+            for model, names in fields.items()
+        ]
+
+    short = stored("short")
+    monkeypatch.setattr(applying, "finish_untouched", lambda project_id, answers: set())
+    assert short == stored("long")

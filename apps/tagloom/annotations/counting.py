@@ -42,8 +42,7 @@ def count(
 ) -> Outcome:
     ballots = counting_ballots(ballots, rules)
     submissions = [each.submission for each in ballots if each.submission]
-    answered = {tag_id for each in ballots for tag_id in each.answers}
-    results = {tag: tally(tag, ballots, rules, alone=len(submissions) < 2) for tag in answered}
+    results = _tallies(ballots, rules, alone=len(submissions) < 2)
     results |= {tag_id: Result(value, 1.0) for tag_id, value in decisions.items()}
     if tags.parents or tags.groups:
         _obey(results, ballots, decisions, tags)
@@ -65,6 +64,16 @@ def _is_settled(results: Collection[Result], certainty: int) -> bool:
     kept = [each.confidence for each in results if each.present]
     dropped = [1 - each.confidence for each in results if not each.present]
     return 100 * expected_f1(kept, dropped) >= certainty
+
+
+def _tallies(ballots: Sequence[Ballot], rules: Rules, *, alone: bool) -> dict[int, Result]:
+    if len(ballots) == 1 and not (ballots[0].shown or ballots[0].odds):
+        # As in an imported row: nothing tells one yes from another, or one no from another.
+        samples = {value: tag for tag, value in ballots[0].answers.items()}
+        counted = {value: tally(tag, ballots, rules, alone=alone) for value, tag in samples.items()}
+        return {tag: counted[value] for tag, value in ballots[0].answers.items()}
+    answered = {tag_id for each in ballots for tag_id in each.answers}
+    return {tag: tally(tag, ballots, rules, alone=alone) for tag in answered}
 
 
 def tally(tag_id: int, ballots: Sequence[Ballot], rules: Rules, *, alone: bool = False) -> Result:

@@ -150,7 +150,9 @@ def _insertion(model: type[Model], *names: str) -> str:
 
 def _adapted(field: "Field[Any, Any]", values: Sequence[Any], connection: Any) -> Sequence[Any]:
     if isinstance(field, JSONField):
-        return [field.get_db_prep_save(value, connection) for value in values]
+        distinct = {id(value): value for value in values}
+        texts = {key: field.get_db_prep_save(value, connection) for key, value in distinct.items()}
+        return [texts[id(value)] for value in values]
     kinds = set(map(type, values))
     if kinds <= PLAIN or (kinds == {str} and isinstance(field, CharField)):
         return values

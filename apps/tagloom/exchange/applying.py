@@ -4,7 +4,7 @@ The labels are first stored whole with a job. Until that commits, nothing has ch
 on nothing can refuse them, and whatever is cut off is finished by a worker or the next command.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 from uuid import uuid4
@@ -24,6 +24,7 @@ from tagloom.core.validation import require
 from tagloom.dispatch.submitting import import_submissions
 from tagloom.dispatch.sweeps import import_partial
 from tagloom.exchange.labels import LabelRow, Labels
+from tagloom.exchange.untouched import finish_untouched
 from tagloom.galleries.models import Image
 from tagloom.jobs.kinds import Progress, job
 from tagloom.jobs.models import Job
@@ -159,4 +160,8 @@ def _apply_chunk(
     store_predictions(predictions, "import")
     if partial:
         import_partial(project.pk, partial)
+    counts = Counter(work.image_id for _, work in works)
+    lone = {w.image_id: w.answers or {} for by, w in works if not by and counts[w.image_id] == 1}
+    done = finish_untouched(project.pk, lone) if lone else ()
+    works = [(by, work) for by, work in works if work.image_id not in done]
     return import_submissions(project.pk, works) if works else []
