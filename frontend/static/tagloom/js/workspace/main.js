@@ -3,7 +3,10 @@ import { connectControls } from "../shared/controls.js";
 import { part } from "../shared/dom.js";
 import { gettext } from "../shared/text.js";
 import { askForFlag, askForRange, playShot, showGuide, showHistory } from "./dialogs.js";
+import { firstPicturePainted } from "./viewer.js";
 import { Workspace } from "./workspace.js";
+
+await firstPicturePainted();
 
 const workspace = new Workspace();
 const { board, connection, search, viewer } = workspace;

@@ -2,9 +2,19 @@ import { part } from "../shared/dom.js";
 
 const MAX_ZOOM = 12;
 const PAN_STEP = 80;
+const LONGEST_WAIT_MS = 200;
 
 /** @type {Record<string, [number, number]>} */
 const PAN_KEYS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+
+/** The page comes with a picture. Setting up the rest first would keep it off the screen. */
+export function firstPicturePainted() {
+  return new Promise((resolve) => {
+    setTimeout(resolve, LONGEST_WAIT_MS); // a hidden tab paints nothing
+    const decoded = part("viewer").querySelector("img")?.decode() ?? Promise.reject();
+    decoded.then(() => requestAnimationFrame(() => requestAnimationFrame(resolve)), resolve);
+  });
+}
 
 /** The picture, with zoom and pan by wheel, drag, pinch, click or keys. */
 export class Viewer {
