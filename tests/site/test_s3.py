@@ -9,6 +9,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from tagloom.core.storage import read_part
 from tests.support.data import image_id
 
 
@@ -21,6 +22,7 @@ def bucket(project, settings, monkeypatch):
 
         def reply(self):
             server.ports.add(self.client_address[1])
+            server.ranges.append(self.headers.get("Range"))
             self.rfile.read(int(self.headers.get("Content-Length", 0)))
             self.send_response(server.status)
             self.send_header("Content-Length", "0")
@@ -30,7 +32,7 @@ def bucket(project, settings, monkeypatch):
         do_HEAD = do_GET = do_PUT = do_DELETE = reply  # noqa: N815
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.ports, server.status = set(), 200
+        server.ports, server.ranges, server.status = set(), [], 200
         for name in [name for name in os.environ if name.startswith("AWS_")]:
             monkeypatch.delenv(name)
         monkeypatch.setenv("AWS_MAX_ATTEMPTS", "1")
@@ -68,3 +70,8 @@ def test_an_outage_is_told_as_one(bucket, project, ann):
     bucket.status = 404
     with pytest.raises(FileNotFoundError):
         default_storage.open("file")
+
+
+def test_a_part_of_a_file_is_fetched_alone(bucket):
+    read_part("preview/ab/abc", 100, 50)
+    assert bucket.ranges == ["bytes=100-149"]

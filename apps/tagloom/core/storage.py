@@ -34,6 +34,15 @@ def _side_by_side() -> Iterator[Save]:
         each.result()
 
 
+def read_part(name: str, start: int, length: int) -> bytes:
+    """Opening a file in S3 would fetch all of it."""
+    if part := getattr(default_storage, "part", None):
+        return bytes(part(name, start, length))
+    with default_storage.open(name) as file:
+        file.seek(start)
+        return bytes(file.read(length))
+
+
 def project_folder(project_id: int) -> str:
     """For the files that belong to one project alone: models, uploads and exports."""
     return f"projects/{project_id}"

@@ -9,6 +9,7 @@ from functools import cache
 from django.core.exceptions import ValidationError
 
 from tagloom.core.chunks import batched
+from tagloom.core.text import storable
 from tagloom.core.validation import require
 from tagloom.exchange import reading
 from tagloom.exchange.applying import commit_labels, names_in
@@ -17,7 +18,7 @@ from tagloom.exchange.finding import read_among
 from tagloom.exchange.formats.vocabulary import starter_vocabulary
 from tagloom.exchange.labels import LabelRow, Labels
 from tagloom.exchange.matching import PathFinder, check_against, match
-from tagloom.galleries.reports import MAX_PROBLEMS, ImageReport, printable
+from tagloom.galleries.reports import MAX_PROBLEMS, ImageReport
 from tagloom.galleries.services import add_images, arrange
 from tagloom.galleries.sources import Source
 from tagloom.galleries.videos import add_video
@@ -133,7 +134,7 @@ def run_import(
         rows += _keywords(project, set(coming), set(report.galleries), rows, labels)
     for note in labels.notes:
         report.complain(note)
-    report.errors = list(map(printable, labels.errors[:LISTED_ERRORS]))
+    report.errors = list(map(storable, labels.errors[:LISTED_ERRORS]))
     if labels.errors:
         return
     _count_labels(labels, rows, before, report)

@@ -96,10 +96,20 @@ def import_files(project: Project, progress: Progress, import_id: int) -> None:
         raise JobError(f"No labels were imported. {errors[0]}")
 
 
+def _open_upload(name: str) -> IO[bytes]:
+    """An outage of our own storage is no fault of the file, and makes the job try again."""
+    try:
+        return default_storage.open(name)
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        raise RuntimeError(f"The storage is unavailable: {error}") from error
+
+
 def _run(project: Project, batch: Import, progress: Progress) -> Report:
     sent: dict[str, dict[str, Source]] = {part: {} for part in Part}
     for upload in batch.uploads.order_by("pk"):  # a batch that was sent twice counts once
-        opener = partial(default_storage.open, upload.file_name)
+        opener = partial(_open_upload, upload.file_name)
         sent[upload.part][upload.path] = Source(upload.path, opener, is_remote=True)
     files, given, tags = (in_order(list(sent[part].values())) for part in Part)
     # A lone text file is a table. Among others, it is a picture's sidecar.

@@ -36,6 +36,18 @@ class Stretch(NamedTuple):
     end_ms: int
 
 
+def _webm_writer(file: Path, size: list[int]) -> cv2.VideoWriter:
+    """OpenCV prints a harmless complaint about the codec's tag, at any level of logging."""
+    standard_error = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        return cv2.VideoWriter(str(file), cv2.VideoWriter.fourcc(*"VP80"), PREVIEW_RATE, size)
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)
+
+
 @contextmanager
 def _opened(file: Path) -> Iterator[cv2.VideoCapture]:
     video = cv2.VideoCapture(str(file), cv2.CAP_FFMPEG)
@@ -63,8 +75,7 @@ def survey(file: Path, preview: Path, every_ms: int | None) -> list[Stretch]:
             if writer is None:
                 scale = min(PREVIEW_SIDE / max(frame.shape), 1)
                 size = [max(2 * round(side * scale / 2), 2) for side in frame.shape[1::-1]]
-                codec = cv2.VideoWriter.fourcc(*"VP80")
-                writer = cv2.VideoWriter(str(preview), codec, PREVIEW_RATE, size)
+                writer = _webm_writer(preview, size)
             small = cv2.resize(frame, size)
             while written <= times[-1] * PREVIEW_RATE / 1000:
                 writer.write(small)

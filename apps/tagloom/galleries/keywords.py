@@ -43,5 +43,5 @@ def embedded_keywords(picture: Image.Image) -> Keywords:
         texts = [
             each.decode(encoding) for each in (values if isinstance(values, list) else [values])
         ]
-        return [[text.strip("\0 ")] for text in texts if text.strip("\0 ")]
+        return [[name] for text in texts if (name := text.replace("\0", "").strip())]
     return []

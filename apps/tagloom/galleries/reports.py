@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from tagloom.core.text import storable
+
 MAX_PROBLEMS = 10_000
-
-
-def printable(text: str) -> str:
-    """A message may quote anything, and goes to terminals and into the database."""
-    return "".join(c if c.isprintable() else "\N{REPLACEMENT CHARACTER}" for c in text[:1500])
 
 
 @dataclass
@@ -18,7 +15,7 @@ class ImageReport:
 
     def complain(self, text: str) -> None:
         if len(self.problems) < MAX_PROBLEMS:
-            self.problems.append(printable(text))
+            self.problems.append(storable(text))
         elif len(self.problems) == MAX_PROBLEMS:
             self.problems.append("There are more problems than can be listed.")
 

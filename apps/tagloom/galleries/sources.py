@@ -16,6 +16,7 @@ from tagloom.galleries.models import MAX_PATH_LENGTH
 
 SYSTEM_FILES = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "Thumbs.db", "desktop.ini")
 VIDEO_SUFFIXES = frozenset({".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".mts", ".webm"})
+MAX_PATH_BYTES = 2000  # PostgreSQL cannot index much more
 BLOCK_BYTES = 2**20
 
 natural_order = natsort_keygen(alg=ns.PATH | ns.IGNORECASE)
@@ -97,6 +98,8 @@ def is_plain(path: str) -> bool:
 def check_path(path: str) -> None:
     if len(path) > MAX_PATH_LENGTH:
         raise BadPictureError(f"its path is longer than {MAX_PATH_LENGTH} characters")
+    if len(path.encode(errors="replace")) > MAX_PATH_BYTES:
+        raise BadPictureError(f"its path is longer than {MAX_PATH_BYTES:,} bytes")
     if any(c < " " or "\ud800" <= c <= "\udfff" for c in path):
         raise BadPictureError("its name is not valid text; rename it")
     if not is_plain(path):

@@ -9,6 +9,7 @@ from drf_spectacular.types import OpenApiTypes
 from rest_framework.request import Request
 
 from tagloom.core.schema import documented
+from tagloom.core.storage import read_part
 from tagloom.galleries.access import (
     ImageApi,
     fetch_gallery,
@@ -60,16 +61,13 @@ class Video(Api):
         if not (gallery.video and gallery.images.exists()):
             raise Http404("This gallery is not a video.")
         asked = re.match(r"bytes=(\d{1,15})-(\d{0,15})", request.headers.get("Range", "bytes=0-"))
-        with default_storage.open(stored_name("preview", gallery.video)) as file:
-            start, end = (int(asked[1]), int(asked[2] or file.size)) if asked else (1, 0)
-            end = min(end, file.size - 1, start + VIDEO_PART_BYTES - 1)
-            if start > end:
-                return HttpResponse(status=416, headers={"Content-Range": f"bytes */{file.size}"})
-            file.seek(start)
-            headers = {
-                "Content-Range": f"bytes {start}-{end}/{file.size}",
-                "Accept-Ranges": "bytes",
-            }
-            response = HttpResponse(file.read(end + 1 - start), "video/webm", 206, headers=headers)
+        size = default_storage.size(name := stored_name("preview", gallery.video))
+        start, end = (int(asked[1]), int(asked[2] or size)) if asked else (1, 0)
+        end = min(end, size - 1, start + VIDEO_PART_BYTES - 1)
+        if start > end:
+            return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+        headers = {"Content-Range": f"bytes {start}-{end}/{size}", "Accept-Ranges": "bytes"}
+        part = read_part(name, start, end + 1 - start)
+        response = HttpResponse(part, "video/webm", 206, headers=headers)
         patch_cache_control(response, private=True, max_age=3600)
         return response

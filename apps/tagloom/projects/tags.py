@@ -36,7 +36,7 @@ def with_tags(
         )
         announce(locked)
         revision.vocabulary = locked.vocabulary
-        return vocabulary_at(locked)
+    return vocabulary_at(locked)
 
 
 @transaction.atomic

@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from tagloom.core.chunks import batched
+from tagloom.core.sql import insert_rows
 from tagloom.core.storage import project_folder
 from tagloom.engine import fused
 from tagloom.galleries.decoding import BadPictureError, decode
@@ -24,20 +25,20 @@ from tagloom.suggestions.features import DETAIL
 from tagloom.suggestions.models import Prediction
 from tagloom.suggestions.preannotations import best_guesses
 
+ROWS_AT_ONCE = 2500
+
 # Probabilities by tag id, for each image id.
 Predictions = Mapping[int, Mapping[int, float]]
 
 
 def store_predictions(predictions: Predictions, model: str) -> None:
     """They replace the same images' earlier ones."""
-    for image_ids in batched(predictions):
+    most = max(map(len, predictions.values()), default=0)
+    for image_ids in batched(predictions, max(ROWS_AT_ONCE // max(most, 10), 1)):
+        rows = [(each, *pair, model) for each in image_ids for pair in predictions[each].items()]
         with transaction.atomic():
             Prediction.objects.filter(image__in=image_ids).delete()
-            Prediction.objects.bulk_create(
-                Prediction(image_id=image_id, tag_id=tag_id, probability=probability, model=model)
-                for image_id in image_ids
-                for tag_id, probability in predictions[image_id].items()
-            )
+            insert_rows(Prediction, ("image", "tag", "probability", "model"), rows)
 
 
 def start_tagging_picture(project: Project, content: bytes, count: int) -> Job:

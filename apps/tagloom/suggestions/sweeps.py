@@ -88,7 +88,8 @@ def _id_stretches(project: Project) -> list[tuple[int, int]]:
         starts = [chunk[0] for chunk in id_chunks(project.images.all(), POOL)][1:]
         return [(first, end - 1) for first, end in pairwise([0, *starts, LARGEST_INTEGER])]
 
-    return _stretches.get(project.pk, project.revision.order, read)
+    newest = project.images.order_by("pk").values_list("pk", flat=True).last() or 0
+    return _stretches.get((project.pk, project.revision.order), newest // POOL, read)
 
 
 def _pool(project: Project, turn: int) -> Pool | None:

@@ -46,6 +46,11 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
     def _open(self, name: str, mode: str = "rb") -> Any:
         return super()._open(name, mode).open()  # or it is fetched, and fails, at the first read
 
+    @_failing_like_a_disk
+    def part(self, name: str, start: int, length: int) -> bytes:
+        stored = self.bucket.Object(self._normalize_name(name))
+        return bytes(stored.get(Range=f"bytes={start}-{start + length - 1}")["Body"].read())
+
     _save = _failing_like_a_disk(S3Storage._save)
     delete = _failing_like_a_disk(S3Storage.delete)
     exists = _failing_like_a_disk(S3Storage.exists)
