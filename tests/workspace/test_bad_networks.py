@@ -1,5 +1,7 @@
 """Whatever happens on the way, each answer is stored once and the page says what is saved."""
 
+import json
+
 import pytest
 from django.contrib.auth.hashers import make_password
 from django.contrib.sessions.models import Session
@@ -63,7 +65,7 @@ def test_an_answer_whose_reply_is_lost_is_sent_again_and_stored_once(visit):
         server_side.on_message(
             lambda text: (
                 page_side.close()
-                if len(answers) == 1 and '"reply","suggestions"' in text
+                if len(answers) == 1 and "suggestions" in json.loads(text)
                 else page_side.send(text)
             )
         )
