@@ -26,3 +26,8 @@ export function make(name, properties, ...children) {
   element.append(...children);
   return element;
 }
+
+/** @param {() => void} then runs once the next frame is on the screen */
+export function afterPaint(then) {
+  requestAnimationFrame(() => setTimeout(then));
+}

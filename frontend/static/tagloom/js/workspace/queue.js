@@ -2,7 +2,7 @@
 /** @import { Incoming, Screen } from "../shared/types.js" */
 import { make } from "../shared/dom.js";
 
-/** @typedef {{screen: Screen, picture: HTMLImageElement}} Loaded */
+/** @typedef {{screen: Screen, picture: HTMLImageElement, thumbnails: HTMLImageElement[]}} Loaded */
 
 const AHEAD = 2;
 const RETRY_MS = 2000;
@@ -14,6 +14,8 @@ const RETRY_MS = 2000;
  */
 export async function load(screen) {
   const { display_url: src, path: alt } = screen.image;
+  // Held only so that the browser has them at hand.
+  const thumbnails = screen.neighbours.map((each) => make("img", { src: each.thumbnail_url }));
   for (;;) {
     const picture = make("img", { src, alt, draggable: false });
     const loaded = await picture.decode().then(
@@ -28,7 +30,7 @@ export async function load(screen) {
         () => false,
       ))
     )
-      return { screen, picture };
+      return { screen, picture, thumbnails };
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
@@ -52,7 +54,6 @@ export class Queue {
   /** @param {Loaded} loaded the leased image that is now on the screen */
   hold(loaded) {
     this.#current = loaded.screen.image.id;
-    this.#topUp();
   }
 
   /** @param {number} image submitted or skipped */
@@ -85,7 +86,7 @@ export class Queue {
     return this.#ready.shift();
   }
 
-  async #topUp() {
+  async topUp() {
     while (!this.#fetching && this.#current !== undefined && this.#ready.length < AHEAD) {
       this.#fetching = this.#fetchOne(this.#current);
       const found = await this.#fetching;

@@ -2,7 +2,7 @@
 /** @import { Loaded } from "./queue.js" */
 import { Activity } from "../shared/activity.js";
 import { Connection } from "../shared/connection.js";
-import { part } from "../shared/dom.js";
+import { afterPaint, part } from "../shared/dom.js";
 import { Search } from "../shared/search.js";
 import { notify, notifyOfSurplus, showSaving } from "../shared/status.js";
 import { gettext } from "../shared/text.js";
@@ -220,8 +220,11 @@ export class Workspace {
     this.#root.dataset.state = "ready";
     this.#reloading = false;
     if (!leased) return;
-    this.#reload();
     this.queue.hold(loaded);
+    afterPaint(() => {
+      this.#reload();
+      this.queue.topUp();
+    });
   }
 
   async #reload() {
