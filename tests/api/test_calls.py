@@ -123,3 +123,8 @@ def test_a_job_is_cancelled_and_retried(project, manager):
     run_jobs()
     assert manager.get(f"jobs/{job}/")["state"] == "done"
     assert "Retried the job" in manager.get("projects/zoo/log/")["results"][-1]["text"]
+
+
+def test_options_is_refused_like_any_other_wrong_method(project, manager):
+    reply = manager.client.options("/api/v1/projects/zoo/webhooks/")
+    assert (reply.status_code, list(reply.json())) == (405, ["detail"])

@@ -128,7 +128,7 @@ def test_every_model_file_is_corrupt(tmp_path):
     site = Installation(tmp_path)
     with site.serve() as server, Crowd(site, server) as crowd:
         assert site.is_well(server)
-        crowd.pause = 0.3
+        crowd.pause, web = 0.3, web_processes(server)  # told from the worker while that is whole
         kill(worker_processes(server))
         for file in site.home.glob("files/projects/*/models/*"):
             file.write_bytes(file.read_bytes()[:100])
@@ -136,7 +136,7 @@ def test_every_model_file_is_corrupt(tmp_path):
         models = f"SELECT method, max(id) FROM {in_use} GROUP BY method"
         damaged = site.query(models)
         assert len(damaged) == 2
-        kill(web_processes(server))  # it has the models in memory
+        kill(web)  # it has the models in memory
         crowd.carries_on()
         assert "is missing or damaged" in server.log.read_text()
         wait_until(lambda: not set(damaged) & set(site.query(models)), 120)

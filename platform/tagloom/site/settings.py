@@ -199,6 +199,7 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["tagloom.site.rest.JsonRenderer"],
     "DEFAULT_CONTENT_NEGOTIATION_CLASS": "tagloom.site.rest.AlwaysJson",
     "EXCEPTION_HANDLER": "tagloom.site.rest.error_response",
+    "DEFAULT_METADATA_CLASS": None,  # the schema describes the calls, and OPTIONS answers 405
     "DEFAULT_PAGINATION_CLASS": "tagloom.site.rest.Pages",
     "DEFAULT_SCHEMA_CLASS": "tagloom.site.openapi.Schema",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
