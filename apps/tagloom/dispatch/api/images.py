@@ -13,7 +13,7 @@ from tagloom.annotations.history import Event, history_of
 from tagloom.annotations.results import names_with
 from tagloom.annotations.serializers import TagNames
 from tagloom.core.schema import Shape, documented
-from tagloom.core.validation import validated
+from tagloom.core.validation import Id, validated
 from tagloom.dispatch.visibility import views_of, with_visible_tag
 from tagloom.galleries.access import ImageApi, fetch_image_details
 from tagloom.galleries.models import Image
@@ -41,6 +41,10 @@ class ImageRow(Shape):
     tags = TagNames()
     negative_tags = TagNames()
     confidence = serializers.DictField(child=serializers.FloatField())
+
+
+class ImageQuery(ImageFilter):
+    id = serializers.ListField(child=Id(), required=False, max_length=500)  # an address is short
 
 
 class HistoryEvent(DataclassSerializer[Event]):
@@ -79,13 +83,13 @@ def image_rows(user: User, role: Role, images: Sequence[Image]) -> list[dict[str
 class Images(ProjectApi):
     readers = Role.ANNOTATOR
 
-    @documented("list_images", reply=ImageRow(many=True), query=ImageFilter)
+    @documented("list_images", reply=ImageRow(many=True), query=ImageQuery)
     def get(self, request: Request, slug: str) -> Response:
         """Annotators may filter only by `tag`, `gallery` and `id`."""
         query = request.query_params.copy()
         for paging in ("cursor", "page_size"):
             query.pop(paging, None)
-        chosen = dict(validated(ImageFilter, query))
+        chosen = dict(validated(ImageQuery, query))
         names = []
         if not policy.sees_all_results(self.role):
             if chosen.keys() - FOR_ANNOTATORS:
