@@ -67,6 +67,7 @@ def report_latency(model: fused.Model, corpus: fused.Corpus) -> None:
     known[top(cached.logits, 6)] = [YES, YES, NO, YES, NO, NO]
 
     def suggest() -> object:
+        cached._shifts_by_yes.clear()  # as if each yes were new
         return cached.reasons(known, top(cached.given(known) * (known == 0), 15).tolist())
 
     print(f"Prior, once an image: {milliseconds(prior):.2f} CPU-ms")
