@@ -10,6 +10,7 @@ import json
 import statistics
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 from uuid import uuid4
 
@@ -24,6 +25,17 @@ def session_cookie(url: str, username: str, password: str) -> str:
         token = client.get("/sign-in/").cookies["tagloom_csrf"]
         form = {"username": username, "password": password, "csrfmiddlewaretoken": token}
         return f"tagloom_session={client.post('/sign-in/', data=form).cookies['tagloom_session']}"
+
+
+def tag_an_image(call: Callable[..., Any]) -> int:
+    """`call` sends a message of a type, with fields, and returns its reply."""
+    state = screen = call("next")["screen"]
+    for number in range(ANSWERS_AN_IMAGE):
+        best = state["suggestions"][0]
+        changes = [{"tag": best["tag"], "value": number < 3, "source": best["source"]}]
+        state = call("answer", image=screen["image"]["id"], changes=changes)
+    call("submit", image=screen["image"]["id"])
+    return screen["image"]["id"]
 
 
 def main() -> None:
@@ -49,12 +61,7 @@ def main() -> None:
             return reply
 
         for _ in range(arguments.images):
-            state = screen = call("next")["screen"]
-            for number in range(ANSWERS_AN_IMAGE):
-                best = state["suggestions"][0]
-                changes = [{"tag": best["tag"], "value": number < 3, "source": best["source"]}]
-                state = call("answer", image=screen["image"]["id"], changes=changes)
-            call("submit", image=screen["image"]["id"])
+            tag_an_image(call)
 
     for kind, times in milliseconds.items():
         cuts = statistics.quantiles(times, n=20)

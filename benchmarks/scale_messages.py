@@ -6,10 +6,11 @@ from typing import Any
 from uuid import uuid4
 
 import synthetic
+from answers import tag_an_image
 from synthetic import MANAGER, SLUG, Timing, median, tag_name, timed
 
 RATIO = 1.5
-ANSWERS_AN_IMAGE, ROUNDS, REPEATS = 10, 2, 3
+ROUNDS, REPEATS = 2, 3
 TARGETED = ("next", "answer", "submit")
 
 
@@ -27,16 +28,6 @@ class TimedDesk:
             raise SystemExit(reply.get("detail") or "No image is left. Delete the home.")
         self.timings[f"{kind} {variant}".strip()].append(timing)
         return reply
-
-
-def tag_an_image(call: TimedDesk) -> int:
-    state = screen = call("next")["screen"]
-    for number in range(ANSWERS_AN_IMAGE):
-        best = state["suggestions"][0]
-        changes = [{"tag": best["tag"], "value": number < 3, "source": best["source"]}]
-        state = call("answer", image=screen["image"]["id"], changes=changes)
-    call("submit", image=screen["image"]["id"])
-    return screen["image"]["id"]
 
 
 def do_all_else(call: TimedDesk, reviewer: TimedDesk, image: int) -> None:
