@@ -17,7 +17,9 @@ def unfold_settings(prefix: str) -> dict[str, Any]:
         "SITE_URL": f"{prefix}/",
         "SHOW_HISTORY": False,
         "SITE_FAVICONS": [{"rel": "icon", "href": f"{prefix}/static/tagloom/icon.svg"}],
-        "STYLES": [f"{prefix}/static/tagloom/css/{name}.css" for name in ("console", "charts")],
+        "STYLES": [
+            f"{prefix}/static/tagloom/css/{name}.css" for name in ("console", "charts", "progress")
+        ],
         "COLORS": {
             "primary": {
                 str(shade): f"oklch({lightness}% {chroma} 190)"
