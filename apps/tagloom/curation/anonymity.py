@@ -3,6 +3,7 @@
 import secrets
 
 from django.db import transaction
+from django.db.models import Q
 
 from tagloom.annotations.models import Restriction, Standing
 from tagloom.core.chunks import id_chunks
@@ -48,6 +49,7 @@ def move_work(project: Project, progress: Progress, old: int = 0, new: int = 0) 
     with transaction.atomic():
         Revision.lock(project.pk).advance("rules")
         Restriction.objects.filter(project=project, user=old).delete()
-        project.jobs.filter(kind=move_work.name, arguments__new=new).update(arguments={})
-        results_outdated.send(None, project_id=project.pk)  # some may have been derived half way
+        project.jobs.filter(Q(arguments__old=old) | Q(arguments__user_id=old)).update(arguments={})
+        # Some may have been derived half way.
+        results_outdated.send(None, project_id=project.pk, user_id=new)
         enqueue(weigh, project.pk)

@@ -123,14 +123,14 @@ def _set_going(change: Change, revision: Revision) -> None:
         started = start(carry_out, revision.pk, quick=quick, change_id=change.pk)
         Change.objects.filter(pk=change.pk).update(job=started)
         return
-    made = change.undone_at is None
+    made, before = change.undone_at is None, vocabulary_at(revision).rules
     if made and change.action == Action.MERGE:
         _check_merge(change, revision)
     fields: dict[str, Any] = {"retired": made}
     if change.action == Action.MERGE:
         fields = {"merged_into": change.into_id if made else None}
     Tag.objects.filter(pk=change.tag_id or 0).update(**fields)
-    announce(revision, recount=True)
+    announce(revision, before)
 
 
 @job("Change images", Lane.ERRAND)

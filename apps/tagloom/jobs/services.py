@@ -195,6 +195,8 @@ def end(job: Job, error: str = "", result: Any = None) -> None:
     outcome = {"state": State.FAILED} if error else {"state": State.DONE, "step": "", "progress": 1}
     if update_claimed(job, error=error, result=result, ended_at=timezone.now(), **outcome):
         ended = Job.objects.filter(project=job.project_id, kind=job.kind, ended_at__isnull=False)
+        if KINDS[job.kind].must_finish:  # a failed one has work left
+            ended = ended.filter(state=State.DONE)
         ended.filter(pk__in=ended.order_by("-pk")[KEEP_ENDED:]).delete()
         send_on_commit(job_ended, job=job)
 

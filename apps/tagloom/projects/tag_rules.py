@@ -55,6 +55,22 @@ class TagRules:
             return values
         return values | {up: True for tag in values if values[tag] for up in self.ancestors(tag)}
 
+    def reinterpreted_by(self, other: "TagRules") -> set[int]:
+        """An image with no answer or decision on these tags has the same results by both rules."""
+        changed = {tag for tag, _ in self.parents.items() ^ other.parents.items()}
+        changed.update(
+            tag for pair in self.replaced.items() ^ other.replaced.items() for tag in pair if tag
+        )
+        changed.update(*set(self._rivals.values()) ^ set(other._rivals.values()))
+        return changed | self._leading_to(changed) | other._leading_to(changed)
+
+    def _leading_to(self, tag_ids: set[int]) -> set[int]:
+        return {
+            tag
+            for tag in (*self.replaced, *self.parents)
+            if (target := self.standing_for(tag)) and tag_ids & {target, *self.ancestors(target)}
+        }
+
     @cached_property
     def _rivals(self) -> dict[int, frozenset[int]]:
         return {tag: each.tag_ids for each in self.groups if each.exclusive for tag in each.tag_ids}

@@ -75,14 +75,13 @@ def change_tag(
     """
     revision = Revision.lock(tag.project_id)
     tag.refresh_from_db()
-    old_name, old_parent = tag.name, tag.parent_id
+    old_name, vocabulary = tag.name, vocabulary_at(revision)
     aliases = [alias.name for alias in tag.aliases.all()] if aliases is None else aliases
     if name is not None:
         tag.name, tag.key = check_new_name(tag, name), name_key(name)
     if description is not None:
         tag.description = description
     if parent is not None:
-        vocabulary = vocabulary_at(revision)
         tag.parent_id = vocabulary.id_in_use(parent) if parent else None
         if tag.parent_id and _would_loop(vocabulary.rules, tag.pk, tag.parent_id):
             raise ValidationError(f"“{parent}” is itself a kind of “{old_name}”.")
@@ -97,7 +96,7 @@ def change_tag(
     )
     renamed = f" to “{tag.name}”" if tag.name != old_name else ""
     LogEntry.add(tag.project_id, by, f"Changed the tag “{old_name}”{renamed}")
-    announce(revision, recount=tag.parent_id != old_parent)
+    announce(revision, vocabulary.rules)
 
 
 @transaction.atomic
@@ -120,7 +119,7 @@ def adopt_parents(project: Project, parents: Mapping[str, str]) -> list[str]:
         elif known.get(tag_id) != parent_id:
             refused.append(name)
     if known != vocabulary.rules.parents:
-        announce(revision, recount=True)
+        announce(revision, vocabulary.rules)
     return refused
 
 
@@ -146,20 +145,22 @@ def save_group(group: TagGroup, names: Iterable[str] | None, by: User | None) ->
     if group.exclusive and any(members & set(vocabulary.rules.ancestors(m)) for m in members):
         raise ValidationError("A tag cannot exclude its own parent.")
     LogEntry.add(group.project_id, by, f"Saved the group “{group}”")
-    announce(revision, recount=True)
+    announce(revision, vocabulary.rules)
     return group
 
 
 @transaction.atomic
 def delete_group(group: TagGroup, by: User | None) -> None:
     revision = Revision.lock(group.project_id)
+    before = vocabulary_at(revision).rules
     LogEntry.add(group.project_id, by, f"Deleted the group “{group}”")
     group.delete()
-    announce(revision, recount=True)
+    announce(revision, before)
 
 
-def announce(revision: Revision, *, recount: bool = False) -> None:
+def announce(revision: Revision, before: TagRules | None = None) -> None:
+    """Where the change may have touched the rules, give those that held `before` it."""
     revision.advance("vocabulary")
     send_on_commit(vocabulary_changed, project_id=revision.pk)
-    if recount:
-        results_outdated.send(None, project_id=revision.pk)
+    if before and (tag_ids := before.reinterpreted_by(vocabulary_at(revision).rules)):
+        results_outdated.send(None, project_id=revision.pk, tag_ids=sorted(tag_ids))

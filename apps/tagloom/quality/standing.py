@@ -23,4 +23,4 @@ def set_standing(
     revision.advance("rules")
     LogEntry.add(project_id, by, VERBS[standing] + (f" ({reason})" if reason else ""), user)
     if rules.is_excluded(user.pk) != (standing == Standing.EXCLUDED) or rules.project.adaptive:
-        results_outdated.send(None, project_id=project_id)
+        results_outdated.send(None, project_id=project_id, user_id=user.pk)
