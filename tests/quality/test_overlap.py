@@ -1,3 +1,4 @@
+import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -5,7 +6,11 @@ import pytest
 from django.db import connection
 
 from tagloom.annotations.models import ResultingTag, Submission, Weighing
+from tagloom.annotations.results import full_results
+from tagloom.dispatch.recount import recount
+from tagloom.jobs.kinds import Unwatched
 from tagloom.projects.models import Project
+from tagloom.quality import weighing
 from tests.support.data import COLOURS, crowd, exported, image_id, import_files, make_project, photo
 from tests.support.training import run_jobs, train
 
@@ -197,6 +202,28 @@ def test_learned_weights_let_one_careful_person_outvote_two_who_accept_everythin
     root.post("projects/zoo/standings/", username="person4", standing="excluded")
     run_jobs()
     assert Weighing.objects.get().voters.keys() == {str(each.user.pk) for each in (*careful, lazy)}
+
+
+def test_a_weighing_counts_again_only_what_its_weights_have_moved(db, monkeypatch):
+    chance, every = random.Random(0), ["cat", "dog", "sun", "sunset"]
+    project, counted = make_project(images=30, overlap=3), []
+    people, ids = crowd(project, 5), list(project.images.values_list("pk", flat=True))
+    people[4].post("projects/zoo/sweep/confirm/", tag="cat", no=ids[:1])
+    for image in ids:
+        for person in chance.sample(people[:4], 3):
+            slips = [tag for tag in every[1:] if chance.random() < 0.1 * people.index(person)]
+            person.submit(image, "cat", *slips, shown=every)
+    weighing.weigh.work(project, Unwatched())
+    weighed = full_results(ids)
+    recount.work(project, Unwatched())
+    for image, results in full_results(ids).items():
+        for tag, (present, confidence, _) in results.items():
+            assert weighed[image][tag][:2] == (present, pytest.approx(confidence, abs=0.003))
+
+    monkeypatch.setattr(weighing, "derive_results", lambda _, some: counted.extend(some))
+    weighing.weigh.work(project, Unwatched())
+    assert ids[0] in counted  # a swept vote is not among those that were weighed
+    assert len(counted) < 5
 
 
 def test_excluding_someone_takes_their_votes_out_and_can_be_undone(project, manager):

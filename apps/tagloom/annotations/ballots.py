@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from tagloom.annotations.models import Answer, Decision, Purpose, Submission
-from tagloom.core.sql import prepared
+from tagloom.core.sql import prepared, uninterpreted
 from tagloom.engine.consensus import Vote
 from tagloom.projects.tag_rules import TagRules, TagValues
 
@@ -70,25 +70,29 @@ def _submissions(image_ids: Collection[int]) -> QuerySet[Submission, Any]:
 @prepared
 def _answers(image_ids: Collection[int]) -> QuerySet[Answer, tuple[Any, ...]]:
     rows = Answer.objects.handed_in().filter(image__in=image_ids).order_by("pk")
-    return rows.values_list("pk", "image", "user", "tag", "value", "submission", "sweep")
+    return rows.values_list(
+        "pk", "image", "user", "tag", uninterpreted("value"), "submission", "sweep"
+    )
 
 
 def read_ballots(image_ids: Collection[int], tags: TagRules) -> defaultdict[int, list[Ballot]]:
     """All that has been handed in for each image, whether it counts or not."""
     ballots: dict[tuple[int, int | None, bool], Ballot] = {}
     for row in _submissions(image_ids):
-        shown = frozenset(tags.standing_for(int(tag)) or 0 for tag in row.shown) - {0}
+        shown = frozenset(map(int, row.shown))
+        if tags.replaced:
+            shown = frozenset(filter(None, map(tags.standing_for, shown)))
         odds = {int(tag): value for tag, value in row.odds.items()}
         ballots[row.image_id, row.user_id, True] = Ballot(row.user_id, row, shown=shown, odds=odds)
-    for answer_id, image_id, user_id, tag_id, value, submission_id, sweep_id in _answers(image_ids):
-        if not (tag_id := tags.standing_for(tag_id)):
+    merged = set(tags.replaced.values())
+    for answer_id, image_id, user_id, tag_id, yes, submission_id, sweep_id in _answers(image_ids):
+        if tags.replaced and not (tag_id := tags.standing_for(tag_id)):
             continue
         ballot = ballots.get((image_id, user_id, True))
         # A swept answer joins the person's submission only if that counts as much as it does.
         if not ballot or (sweep_id and not (ballot.is_vote and (user_id or submission_id))):
             ballot = ballots.setdefault((image_id, user_id, False), Ballot(user_id))
-        is_merged = bool(tags.replaced) and bool(tags.merged_into(tag_id))
-        ballot.answers[tag_id] = value or (is_merged and ballot.answers.get(tag_id, False))
+        ballot.answers[tag_id] = bool(yes or (tag_id in merged and ballot.answers.get(tag_id)))
         ballot.answer_ids[tag_id] = answer_id
     found = defaultdict(list)
     for (image_id, *_), ballot in ballots.items():

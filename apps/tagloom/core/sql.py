@@ -12,6 +12,8 @@ from django.db.models import (
     BigIntegerField,
     CharField,
     Expression,
+    ExpressionWrapper,
+    F,
     Field,
     JSONField,
     Model,
@@ -79,6 +81,11 @@ def prepared(build: Callable[Arguments, QuerySet[Any, Row]]) -> Callable[Argumen
         return compiled(tuple(sizes), **cast(Any, variant)).run(values)
 
     return run
+
+
+def uninterpreted(name: str) -> Expression:
+    """A boolean column that may come as 0 or 1, since Django converts each in Python for SQLite."""
+    return ExpressionWrapper(F(name), Field())
 
 
 class _Query:

@@ -2,101 +2,47 @@
 
 import math
 import random
-from array import array
-from collections import Counter
-from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
-from tagloom.annotations.ballots import Ballot, model_odds, read_ballots, read_decisions
-from tagloom.annotations.counting import counting_ballots
-from tagloom.annotations.models import Submission, Weighing
-from tagloom.annotations.results import derive_results, results_of
+from tagloom.annotations.models import ResultingTag, Submission, Weighing
+from tagloom.annotations.results import derive_results
 from tagloom.annotations.rules import rules_at
-from tagloom.core.chunks import id_chunks
+from tagloom.core.chunks import batched
+from tagloom.core.sql import uninterpreted
 from tagloom.engine import consensus
-from tagloom.engine.agreement import agreement
-from tagloom.engine.arrays import Ints
-from tagloom.galleries.models import Duty
+from tagloom.engine.arrays import NOBODY, look_up
+from tagloom.engine.consensus import Doubles
 from tagloom.jobs.kinds import Lane, Progress, job
-from tagloom.projects.models import Project, Revision
-from tagloom.projects.tag_rules import TagValues
-from tagloom.projects.vocabulary import Vocabulary, vocabulary_at
+from tagloom.projects.models import Consensus, Project, Revision
+from tagloom.projects.vocabulary import vocabulary_at
 from tagloom.quality.models import Agreement, Skill
-from tagloom.quality.screening import KNOWN, screen
+from tagloom.quality.polls import Poll, read_poll
+from tagloom.quality.screening import screen
 from tagloom.users.models import User
 
 # Screening is most of the job's cost. Once someone has passed it on this many images, each further
 # submission has only a chance of bringing it about.
 SETTLED, SAMPLED = 10, 0.05
-
-
-class Poll:
-    """Votes as the engine takes them, gathered one image at a time."""
-
-    def __init__(self) -> None:
-        self.items, self.voters, self.kinds = array("i"), array("i"), array("b")
-        self.tag_ids, self.known, self.compared = array("q"), array("d"), array("b")  # by item
-        self.odds = array("d")
-        self.numbers: dict[int | None, int] = {}  # of the voters, by user id
-        self.images = 0  # that several people have submitted
-        # For each voter and newest tag, on how many of those they could be compared up to it.
-        self.horizons: Counter[tuple[int, int]] = Counter()
-
-    def add(self, ballots: Sequence[Ballot], truth: TagValues, *, gold: bool) -> None:
-        numbers = [self.numbers.setdefault(each.user_id, len(self.numbers)) for each in ballots]
-        for tag_id in set(truth).union(*(each.shown.union(each.answers) for each in ballots)):
-            item = len(self.tag_ids)
-            for number, ballot in zip(numbers, ballots, strict=True):
-                if (vote := ballot.vote(tag_id)) is not None:
-                    self.items.append(item)
-                    self.voters.append(number)
-                    self.kinds.append(vote)
-            if self.items and self.items[-1] == item:
-                self.tag_ids.append(tag_id)
-                self.known.append(truth.get(tag_id, 0 if gold else math.nan))
-                self.compared.append(not gold)
-                self.odds.append(
-                    math.nan if (odds := model_odds(tag_id, ballots)) is None else odds
-                )
-        if not gold:
-            self.images += 1
-            newest = [each.submission.newest_tag_id for each in ballots]
-            shared = sorted(newest)[-2]
-            self.horizons.update(zip(numbers, (min(n, shared) for n in newest), strict=True))
-
-    def votes(self) -> consensus.Votes:
-        return consensus.Votes(*map(np.asarray, (self.items, self.voters, self.kinds)))
-
-    def agreement(self, vocabulary: Vocabulary) -> Any:
-        votes, voters = self.votes(), len(self.numbers)
-        tag_chances: Ints = np.zeros(len(vocabulary), np.int64)
-        voter_chances: Ints = np.zeros(voters, np.int64)
-        for (voter, newest_tag_id), images in self.horizons.items():
-            existed = vocabulary.in_use & (vocabulary.id_array <= newest_tag_id)
-            tag_chances += images * existed
-            voter_chances[voter] += images * existed.sum()
-        kept = np.asarray(self.compared, bool)[votes.items]
-        columns = vocabulary.columns_of_ids(np.asarray(self.tag_ids))
-        yes = np.isin(votes.kinds[kept], consensus.YESES)
-        return agreement(
-            votes.items[kept], votes.voters[kept], yes, columns, tag_chances, voter_chances
-        )
+# Results are stored to three decimals, and so are the weights that they are summed from.
+CLOSE_ENOUGH = 0.002
+STORED = np.dtype([("image", np.int64), ("tag", np.int64), ("present", "?"), ("confidence", "f8")])
 
 
 @job("Weigh the votes", Lane.BULK)
 def weigh(project: Project, progress: Progress) -> None:
     revision = Revision.read(project.pk)
     earlier = rules_at(revision).weighed_at
-    poll = _read_poll(project, revision, progress)
+    poll = read_poll(project, revision, progress)
     if poll.items:
         progress.report("Estimating everyone's skill")
         crowd = consensus.estimate(poll.votes(), np.asarray(poll.known), np.asarray(poll.odds))
         _store(revision, poll, crowd)
-        for image_ids in id_chunks(project.images.filter(submitted__gt=1), 100):
+        outdated = _outdated(project, poll, crowd.probabilities)
+        for number, image_ids in enumerate(batched(outdated, 100)):
+            progress.report("Counting again", 100 * number / len(outdated))
             with transaction.atomic():
                 derive_results(Revision.lock(project.pk), image_ids)
         # Twice as far back, since peers may only now have come to a person's images.
@@ -114,20 +60,19 @@ def _due_for_screening(project: Project, submissions: int) -> QuerySet[User]:
     return User.objects.filter(pk__in=due)
 
 
-def _read_poll(project: Project, revision: Revision, progress: Progress) -> Poll:
-    rules, tags, poll = rules_at(revision), vocabulary_at(revision).rules, Poll()
-    images = project.images.filter(Q(submitted__gt=1) | Q(duty=Duty.GOLD))
-    gold, total = set(images.filter(duty=Duty.GOLD).values_list("pk", flat=True)), images.count()
-    for image_ids in id_chunks(images, 1000):
-        progress.report("Reading the votes", poll.images / total)
-        decisions, truths = read_decisions(image_ids, tags), results_of(gold & set(image_ids))
-        for image_id, ballots in read_ballots(image_ids, tags).items():
-            if image_id in gold:
-                checked = [each for each in ballots if each.purpose in KNOWN]
-                poll.add(checked, truths[image_id], gold=True)
-            elif len(given := [b for b in counting_ballots(ballots, rules) if b.submission]) > 1:
-                poll.add(given, decisions[image_id], gold=False)
-    return poll
+def _outdated(project: Project, poll: Poll, probabilities: Doubles) -> list[int]:
+    """The images with a stored result that the estimate does not bear out. Most results stand."""
+    if Revision.read(project.pk).project.consensus == Consensus.MAJORITY:
+        return []
+    rows = ResultingTag.objects.filter(image__in=project.images.filter(submitted__gt=1))
+    fields = "image", "tag", uninterpreted("present"), "confidence"
+    stored = np.fromiter(rows.values_list(*fields).iterator(10_000), STORED)
+    span = max(np.max(poll.tag_ids), stored["tag"].max(initial=0)) + 1
+    keys = np.asarray(poll.whole_for) * span + poll.tag_ids
+    items = look_up(keys, np.argsort(keys), stored["image"] * span + stored["tag"])
+    expected = np.where(stored["present"], probabilities[items], 1 - probabilities[items])
+    stands = (items != NOBODY) & (np.abs(expected - stored["confidence"]) < CLOSE_ENOUGH)
+    return list(np.unique(stored["image"][~(stands & (expected > 0.5))]).tolist())
 
 
 @transaction.atomic

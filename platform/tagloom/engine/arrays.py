@@ -7,6 +7,9 @@ Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
+# Stands for a row where there is none.
+NOBODY = -1
+
 
 def sigmoid(logits: Floats) -> Floats:
     # NumPy vectorises tanh, and unlike exp it cannot overflow.
@@ -43,3 +46,11 @@ def top(scores: Floats, count: int) -> Ints:
     chosen = np.sort(np.argpartition(-scores, count - 1, axis=-1)[..., :count], axis=-1)
     order = np.argsort(-np.take_along_axis(scores, chosen, -1), axis=-1, kind="stable")
     return np.take_along_axis(chosen, order, -1)
+
+
+def look_up(keys: Ints, order: Ints, wanted: Ints) -> Ints:
+    """The row of each wanted key, or NOBODY. `order` sorts the keys."""
+    if not len(keys):
+        return np.full(wanted.shape, NOBODY)
+    rows = order.take(np.searchsorted(keys, wanted, sorter=order), mode="clip")
+    return np.where(keys[rows] == wanted, rows, NOBODY)

@@ -5,9 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from tagloom.engine.arrays import Floats, Ints
+from tagloom.engine.arrays import Floats, Ints, look_up
 from tagloom.engine.fused.ballots import Ballots
-from tagloom.engine.fused.memory import look_up
 from tagloom.engine.labels import Answers, Labels
 
 # How many gallery positions to either side of an image are consulted.

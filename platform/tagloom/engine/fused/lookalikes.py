@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tagloom.engine.arrays import Floats, Ints, top
+from tagloom.engine.arrays import NOBODY, Floats, Ints, top
 from tagloom.engine.fused.ballots import Ballots
-from tagloom.engine.fused.memory import NOBODY, Memory
+from tagloom.engine.fused.memory import Memory
 from tagloom.engine.neighbours import Neighbours
 
 COUNT = 64

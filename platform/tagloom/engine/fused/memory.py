@@ -7,14 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from tagloom.engine.arrays import Bools, Floats, Ints
+from tagloom.engine.arrays import NOBODY, Bools, Floats, Ints, look_up
 from tagloom.engine.fused.ballots import Ballots
 from tagloom.engine.fused.index import Index
 from tagloom.engine.labels import Answers, Labels
 from tagloom.engine.tagprop.spaces import about
-
-# Stands for a row where there is no image.
-NOBODY = -1
 
 
 @dataclass(frozen=True)
@@ -97,11 +94,3 @@ class Memory:
     @cached_property
     def _by_id(self) -> Ints:
         return np.argsort(self.ids)
-
-
-def look_up(keys: Ints, order: Ints, wanted: Ints) -> Ints:
-    """The row of each wanted key, or NOBODY. `order` sorts the keys."""
-    if not len(keys):
-        return np.full(wanted.shape, NOBODY)
-    rows = order.take(np.searchsorted(keys, wanted, sorter=order), mode="clip")
-    return np.where(keys[rows] == wanted, rows, NOBODY)

@@ -6,12 +6,12 @@ from itertools import chain
 
 import numpy as np
 
-from tagloom.engine.arrays import Bools, Floats, Ints, sigmoid, top
+from tagloom.engine.arrays import NOBODY, Bools, Floats, Ints, sigmoid, top
 from tagloom.engine.fused.coupling import Coupling
 from tagloom.engine.fused.head import Head
 from tagloom.engine.fused.held_out import HeldOut
 from tagloom.engine.fused.inputs import OFFSETS, Corpus
-from tagloom.engine.fused.memory import NOBODY, Memory
+from tagloom.engine.fused.memory import Memory
 from tagloom.engine.fused.model import Model, runs
 from tagloom.engine.fused.names import Names
 from tagloom.engine.fused.signals import gather
