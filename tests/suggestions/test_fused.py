@@ -3,7 +3,10 @@ import pytest
 from tagloom.engine.siglip.encoder import Siglip
 from tagloom.jobs import runner, services
 from tagloom.jobs.models import Job
+from tagloom.projects.models import Project
 from tagloom.projects.tags import change_tag
+from tagloom.projects.vocabulary import current_vocabulary
+from tagloom.suggestions.fused_live import prior_for, priors_of
 from tagloom.suggestions.models import Feature, TextFeature
 from tests.support.data import image_id, make_project, photo
 from tests.support.training import run_jobs, train
@@ -47,6 +50,20 @@ def test_an_images_own_tags_never_reach_its_suggestions(project, ann, bob):
     before = bob.suggest(image_id(project, 4), None)
     ann.submit(image_id(project, 4), before[-1]["tag"])
     assert bob.suggest(image_id(project, 4), None) == before
+
+
+def test_many_images_at_once_get_the_priors_that_they_get_one_by_one(root):
+    files = {f"{n % 2}/{n}.jpg": photo(["red", "green", "blue"][n % 3]) for n in range(70)}
+    labels = {name: [["cat"], ["sun", "dog"]][len(name) % 2] for name in list(files)[::4]}
+    project = make_project(images=files, labels=labels)
+    run_jobs()
+    root.submit(project.images.filter(finished=False).first().pk, "sunset")
+    project = Project.objects.get()
+    vocabulary, ids = current_vocabulary(project.pk), [each.pk for each in project.images.all()]
+    found = dict(priors_of(project, ids, vocabulary))
+    assert len(found) == 70
+    for image, prior in found.items():
+        assert prior.logits == pytest.approx(prior_for(image, vocabulary).logits, abs=1e-2)
 
 
 def test_a_yes_brings_up_the_tags_that_go_with_it_and_says_so(root):

@@ -16,7 +16,7 @@ from tagloom.galleries.models import Image
 from tagloom.jobs.kinds import Progress
 from tagloom.projects.models import Project, Revision
 from tagloom.projects.vocabulary import current_vocabulary
-from tagloom.suggestions.preannotations import guesses
+from tagloom.suggestions.preannotations import guesses_for_many
 from tagloom.users.models import User
 
 IMAGE_FIELDS = (
@@ -91,10 +91,8 @@ def _state(ballot: Ballot, rules: Rules) -> str:
 def _guesses(project: Project, image_ids: list[int], least: float) -> dict[int, dict[str, float]]:
     """Only for tags on which people have not spoken."""
     results, project.revision = results_of(image_ids), Revision.read(project.pk)
-    found = {}
-    for image in project.images.filter(pk__in=image_ids):
-        guessed = guesses(image, dict.fromkeys(results[image.pk], False), MAX_GUESSES)
-        found[image.pk] = {
-            g.tag: round(g.probability, 3) for g in guessed if g.probability >= least
-        }
-    return found
+    spoken = {image_id: dict.fromkeys(results[image_id], False) for image_id in image_ids}
+    return {
+        image_id: {g.tag: round(g.probability, 3) for g in guessed if g.probability >= least}
+        for image_id, guessed in guesses_for_many(project, spoken, MAX_GUESSES).items()
+    }

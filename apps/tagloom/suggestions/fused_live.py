@@ -70,9 +70,11 @@ def priors_of(
     project: Project, image_ids: Collection[int], vocabulary: Vocabulary
 ) -> Iterator[tuple[Image, fused.Prior]]:
     images = list(project.images.filter(pk__in=image_ids).order_by("gallery_id", "position"))
-    _vectors_of([image.picture_id for image in images], fused_training.current(project))
-    for image in images:
-        yield image, prior_for(image, vocabulary)
+    trained = fused_training.current(project)
+    _, names, recent = _setting(project.revision, trained, vocabulary)
+    vectors = _vectors_of([image.picture_id for image in images], trained)
+    ids, nearby = np.array([each.pk for each in images]), [_nearby(e, vocabulary) for e in images]
+    return zip(images, trained.model.live_priors(ids, vectors, names, nearby, recent), strict=True)
 
 
 def _vectors_of(picture_ids: list[int], trained: Fused) -> Floats:

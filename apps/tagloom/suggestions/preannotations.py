@@ -1,5 +1,6 @@
 """A machine's guesses at each image's tags. They come from a model, apart from all answers."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,11 +10,11 @@ from tagloom.engine import fused
 from tagloom.engine.arrays import Ints, top
 from tagloom.engine.preannotations import Preannotations
 from tagloom.galleries.models import Image
-from tagloom.projects.models import PreannotationMethod
+from tagloom.projects.models import PreannotationMethod, Project
 from tagloom.projects.tag_rules import TagValues
 from tagloom.projects.vocabulary import Vocabulary, vocabulary_at
 from tagloom.suggestions import registry
-from tagloom.suggestions.fused_live import prior_for
+from tagloom.suggestions.fused_live import prior_for, priors_of
 
 KEPT = 50  # tags an image, in a stored table
 
@@ -48,14 +49,33 @@ def best_guesses(prior: fused.Prior, vocabulary: Vocabulary, count: int) -> list
     return list(map(Guess, names, *figures))
 
 
-def guesses(image: Image, own: TagValues, count: int, method: str | None = None) -> list[Guess]:
+def guesses_for_many(
+    project: Project, own: Mapping[int, TagValues], count: int
+) -> dict[int, list[Guess]]:
+    """`own` has the answers to leave out, for each image id."""
+    vocabulary = vocabulary_at(project.revision)
+    pairs: Iterable[tuple[Image, fused.Prior | None]]
+    if vocabulary and project.preannotation_method == PreannotationMethod.FUSED:
+        pairs = priors_of(project, own, vocabulary)
+    else:
+        pairs = ((image, None) for image in project.images.filter(pk__in=own))
+    return {image.pk: guesses(image, own[image.pk], count, prior=prior) for image, prior in pairs}
+
+
+def guesses(
+    image: Image,
+    own: TagValues,
+    count: int,
+    method: str | None = None,
+    prior: fused.Prior | None = None,
+) -> list[Guess]:
     """The best `count`, without the tags that this person has refused."""
     method = method or image.project.preannotation_method
     vocabulary = vocabulary_at(image.project.revision)
     if not vocabulary:
         return []
     if method == PreannotationMethod.FUSED:
-        found = best_guesses(prior_for(image, vocabulary), vocabulary, count + len(own))
+        found = best_guesses(prior or prior_for(image, vocabulary), vocabulary, count + len(own))
     else:
         by_name: dict[str, Guess] = {}
         for stored_id, probability, score in _stored(image, method):

@@ -1,5 +1,6 @@
 """The answers of the other images that each image consults, and weighted tallies of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -21,6 +22,17 @@ class Ballots:
     columns: Ints  # (answers,)
     answers: Answers  # (answers,)
     tags: int
+
+    @classmethod
+    def stacked(cls, parts: Sequence[Self]) -> Self:
+        """Of several images, from those of one image each."""
+        return cls(
+            np.vstack([each.existed for each in parts]),
+            np.concatenate([each.seats + n * each.existed.size for n, each in enumerate(parts)]),
+            np.concatenate([each.columns for each in parts]),
+            np.concatenate([each.answers for each in parts]),
+            parts[0].tags,
+        )
 
     def __add__(self, other: Self) -> Self:
         """Fill this one's empty seats from the other."""

@@ -1,18 +1,18 @@
 """The trained model, and the step from an image to its prior."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from tagloom.engine.arrays import Floats, Ints
+from tagloom.engine.arrays import NOBODY, Floats, Ints
 from tagloom.engine.fused.ballots import Ballots
 from tagloom.engine.fused.beliefs import Prior
 from tagloom.engine.fused.coupling import Coupling
 from tagloom.engine.fused.head import Head
 from tagloom.engine.fused.inputs import Corpus, Images, Nearby
-from tagloom.engine.fused.memory import NOBODY, Memory
+from tagloom.engine.fused.memory import Memory
 from tagloom.engine.fused.names import Names
 from tagloom.engine.fused.reasons import Grounds
 from tagloom.engine.fused.signals import BROAD, GALLERY, PICTURE, gather
@@ -53,11 +53,23 @@ class Model:
         `recent` holds the images submitted since the training, about this model's centre.
         """
         vectors = (np.zeros_like(self.centre) if vector is None else vector)[None]
-        gallery = nearby.ballots(len(names))
-        return next(self._priors(np.array([image_id]), vectors, gallery, names, recent))
+        return next(self.live_priors(np.array([image_id]), vectors, names, [nearby], recent))
+
+    def live_priors(
+        self,
+        ids: Ints,
+        vectors: Floats,
+        names: Names,
+        nearby: Sequence[Nearby],
+        recent: Memory | None,
+    ) -> Iterator[Prior]:
+        """The same for many images, in less time than one by one."""
+        for run in runs(len(ids), len(names)):
+            gallery = Ballots.stacked([each.ballots(len(names)) for each in nearby[run]])
+            yield from self._priors(ids[run], vectors[run], gallery, names, recent)
 
     def priors(self, corpus: Corpus, images: Images) -> Iterator[Prior]:
-        """The same for many images, with the corpus that the model was fitted to around them."""
+        """For many images, with the corpus that the model was fitted to around them."""
         tags, names = len(corpus.names), Names.of(corpus.names)
         for run in runs(len(images.ids), tags):
             around = corpus.around(images.galleries[run], images.positions[run])
