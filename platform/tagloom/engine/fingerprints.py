@@ -1,6 +1,10 @@
 """Perceptual hashes, which stay nearly the same when a picture is resized or recompressed."""
 
+from collections.abc import Iterator
+from itertools import combinations
+
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from tagloom.engine.arrays import Ints
@@ -8,7 +12,7 @@ from tagloom.engine.arrays import Ints
 SIDE, FREQUENCIES = 32, 8
 COSINES = np.cos(np.pi / SIDE * np.outer(np.arange(1, FREQUENCIES + 1), np.arange(SIDE) + 0.5))
 NEAR_BITS = 6  # of 64
-QUERIES_AT_ONCE = 10_000
+BLOCKS = 9
 
 
 def fingerprint(picture: Image.Image) -> int:
@@ -20,21 +24,33 @@ def fingerprint(picture: Image.Image) -> int:
 
 def near_duplicate_groups(fingerprints: Ints) -> Ints:
     """A number for each picture, shared along any chain of near-duplicates."""
-    import faiss
+    codes, places = np.unique(fingerprints.view(np.uint64), return_inverse=True)
+    groups = np.arange(len(codes))
+    # Bits that differ spoil a block each at most, so near codes are equal in the remaining ones.
+    blocks = [sum(1 << bit for bit in range(first, 64, BLOCKS)) for first in range(BLOCKS)]
+    for chosen in combinations(blocks, BLOCKS - NEAR_BITS):
+        for first, second in _equal_pairs(codes & np.uint64(sum(chosen))):
+            near = np.bitwise_count(codes[first] ^ codes[second]) <= NEAR_BITS
+            first, second = groups[first[near]], groups[second[near]]
+            if (first != second).any():
+                groups = components(first, second, len(codes))[groups]
+    return groups[places]
 
-    distinct, places = np.unique(fingerprints, return_inverse=True)
-    codes = distinct.view(np.uint8).reshape(-1, 8)
-    # Codes within seven bits of each other are within one bit in one of their four quarters.
-    index = faiss.IndexBinaryMultiHash(64, 4, 16)
-    index.nflip = 1
-    index.add(codes)
-    pairs = [np.empty((2, 0), np.int64)]
-    for start in range(0, len(codes), QUERIES_AT_ONCE):
-        limits, _, found = index.range_search(codes[start : start + QUERIES_AT_ONCE], NEAR_BITS + 1)
-        counts = np.diff(limits).astype(np.int64)
-        pairs.append(np.stack([np.repeat(start + np.arange(len(counts)), counts), found]))
-    first, second = np.hstack(pairs)
-    return components(first, second, len(codes))[places]
+
+def _equal_pairs(keys: NDArray[np.uint64]) -> Iterator[tuple[Ints, Ints]]:
+    """Every two places that have the same key, in batches about as long as the keys."""
+    order = np.argsort(keys)
+    keys, starts, step = keys[order], np.arange(len(keys)), 0
+    batch: list[Ints] = []
+    while len(starts):
+        step += 1
+        starts = starts[starts + step < len(keys)]
+        starts = starts[keys[starts] == keys[starts + step]]
+        batch.append(order[[starts, starts + step]])
+        if not len(starts) or sum(each.size for each in batch) > len(keys):
+            first, second = np.hstack(batch)
+            yield first, second
+            batch = []
 
 
 def components(first: Ints, second: Ints, count: int) -> Ints:
