@@ -5,13 +5,16 @@ import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
+from django.core.files.base import ContentFile
 from django.db import connection
 
-from tagloom.site import logs
+from tagloom.core.storage import delete_folder, saving_together
+from tagloom.site import backups, logs
 from tagloom.site.environment import database
 from tests.support.data import image_id
 from tests.support.processes import (
@@ -110,6 +113,11 @@ def empty_installation(db, tmp_path):
 def test_a_backup_made_during_work_restores_whole(project, ann, tmp_path, empty_installation):
     first, file = image_id(project, 0), tmp_path / "backup.tar"
     ann.submit(first, "cat")
+    files = {f"{tmp_path.name}/{n}": b"%d" % n for n in range(2 * backups.FILES_AT_ONCE)}
+    files[f"{tmp_path.name}/film"] = bytes(backups.IN_MEMORY_BYTES + 1)
+    with saving_together() as save:
+        for name, content in files.items():
+            save(name, ContentFile(content))
     with ThreadPoolExecutor() as pool:
         backup = pool.submit(tagloom, "backup", file, check=True)
         while not backup.done():
@@ -121,6 +129,9 @@ def test_a_backup_made_during_work_restores_whole(project, ann, tmp_path, empty_
         in tagloom("restore", tmp_path / "cut.tar", env=empty_installation).stderr
     )
     tagloom("restore", file, env=empty_installation, check=True)
+    delete_folder(tmp_path.name)
+    restored = Path(empty_installation["TAGLOOM_HOME"], "files")
+    assert all((restored / name).read_bytes() == content for name, content in files.items())
     with Server(tmp_path / "log", (TAGLOOM, "serve", "--no-worker"), empty_installation) as server:
         api = httpx.Client(
             base_url=server.url, headers={"Authorization": f"Bearer {ann.token.secret}"}

@@ -22,6 +22,7 @@ from django.db.models import Field, Model
 from django.utils import timezone
 
 from tagloom.core.chunks import batched, id_chunks
+from tagloom.core.sql import insert_rows
 from tagloom.core.storage import Save, saving_together
 from tagloom.core.validation import require
 from tagloom.exchange.containers import DAMAGE
@@ -39,6 +40,7 @@ from tagloom.users.models import User
 from tagloom.users.services import create_user, stand_in
 
 VERSION = 1
+ROWS_AT_ONCE = 400
 HEADER = "tagloom-archive.json"
 # Secrets, work in progress, and what is computed again.
 LEFT_BEHIND = {
@@ -170,25 +172,30 @@ class _Loader:
                 yield from map(orjson.loads, io.BufferedReader(file))  # type: ignore[type-var]
 
     def _load_table(self, model: type[Model]) -> None:
-        fields = {field.attname: field for field in model._meta.concrete_fields}
-        for rows in batched(self._rows(model)):
-            made = [self._instance(model, fields, row) for row in rows]
+        fields = {f.attname: f for f in model._meta.concrete_fields if f.attname != "id"}
+        for rows in batched(self._rows(model), ROWS_AT_ONCE):
+            values = [self._values(model, fields, row) for row in rows]
             with transaction.atomic():
-                model._base_manager.bulk_create(made)
-            if model in self.referred_to or model is Export:
-                self.ids[model] |= {row["id"]: new.pk for row, new in zip(rows, made, strict=True)}
+                if model in self.referred_to or model is Export:
+                    made = model._base_manager.bulk_create(model(**each) for each in values)
+                    self.ids[model] |= {r["id"]: new.pk for r, new in zip(rows, made, strict=True)}
+                else:
+                    insert_rows(model, list(fields), ([each[n] for n in fields] for each in values))
         if model is Tag:
             self.tag_ids, tags = sorted(self.ids[Tag]), self.ids[Tag]
             for row in self._rows(Tag):
                 if own := {n: tags[row[n]] for n in ("parent_id", "merged_into_id") if row[n]}:
                     Tag.objects.filter(pk=tags[row["id"]]).update(**own)
 
-    def _instance(
+    def _values(
         self, model: type[Model], fields: dict[str, "Field[Any, Any]"], row: dict[str, Any]
-    ) -> Any:
-        values = {}
-        for name, value in row.items():
-            field, keyed = fields[name], KEYED.get((model._meta.label_lower, name))
+    ) -> dict[str, Any]:
+        values, label = {}, model._meta.label_lower
+        for name, field in fields.items():
+            if name not in row:  # it is of this server, or newer than the archive
+                values[name] = field.get_default()
+                continue
+            value, keyed = row[name], KEYED.get((label, name))
             if field.related_model:
                 known = self.ids[field.related_model]
                 value = known.get(value) if field.null else known[value]
@@ -202,13 +209,12 @@ class _Loader:
             elif name == "newest_tag_id":
                 older = bisect_right(self.tag_ids, value)
                 value = self.ids[Tag][self.tag_ids[older - 1]] if older else 0
-            values[name] = field.to_python(value) if name != "id" else None
-        instance: Any = model(**values)
+            values[name] = value if field.related_model else field.to_python(value)
         if "digest" in fields:
-            instance.digest = secrets.token_hex(32)  # of a secret that nobody has
+            values["digest"] = secrets.token_hex(32)  # of a secret that nobody has
         if model is Project:  # in the bin until it is whole
-            instance.slug, instance.deleted_at = free_slug(instance.slug), timezone.now()
-        return instance
+            values |= {"slug": free_slug(values["slug"]), "deleted_at": timezone.now()}
+        return values
 
     def _load_files(self, project: Project) -> None:
         videos = Gallery.objects.filter(project=project).exclude(video="")

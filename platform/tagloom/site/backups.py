@@ -7,23 +7,26 @@ import sqlite3
 import subprocess
 import tarfile
 from contextlib import closing, suppress
+from itertools import chain, islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import IO
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from tagloom.core.storage import walk
+from tagloom.core.storage import Save, saving_together, walk
 from tagloom.core.validation import require
 from tagloom.galleries.sources import is_plain
 from tagloom.jobs.kinds import Progress
 
-FILES = "files/"
+FILES, KEY = "files/", "secret_key"
 END = "complete"  # the last member: a tar file that is cut short can look whole
+FILES_AT_ONCE, IN_MEMORY_BYTES = 500, 20_000_000
 
 
 def copy_sqlite(target: Path) -> None:
@@ -46,6 +49,7 @@ def write_backup(target: IO[bytes], progress: Progress) -> None:
             member = tarfile.TarInfo(name)
             member.size, member.mode = size, 0o600
             tar.addfile(member, content)
+            _forget_members(tar)
 
         progress.report("Copying the database")
         dump = Path(folder, "database")
@@ -55,7 +59,7 @@ def write_backup(target: IO[bytes], progress: Progress) -> None:
             _postgresql("pg_dump", "--format=custom", f"--file={dump}")
         with dump.open("rb") as content:
             add(f"database.{connection.vendor}", content, dump.stat().st_size)
-        add("secret_key", io.BytesIO(key := settings.SECRET_KEY.encode()), len(key))
+        add(KEY, io.BytesIO(key := settings.SECRET_KEY.encode()), len(key))
         progress.report("Copying the files")
         for name in walk(""):
             with suppress(FileNotFoundError), default_storage.open(name) as file:  # an old model
@@ -71,31 +75,42 @@ def restore_backup(source: IO[bytes], progress: Progress) -> None:
     )
     progress.report("Restoring the files")
     with TemporaryDirectory(dir=settings.HOME) as folder:
-        dump, key, names = Path(folder, "database"), b"", set()
+        dump, others = Path(folder, "database"), dict[str, bytes]()
+
+        def restore(member: tarfile.TarInfo, content: IO[bytes], save: Save) -> None:
+            if member.name.startswith(FILES) and is_plain(member.name):
+                name = member.name.removeprefix(FILES)
+                if member.size <= IN_MEMORY_BYTES:
+                    save(name, ContentFile(content.read()))
+                    return
+                with TemporaryFile(dir=folder) as file:
+                    shutil.copyfileobj(content, file)
+                    default_storage.save(name, File(file))
+            elif member.name.startswith("database."):
+                require(
+                    member.name == f"database.{connection.vendor}",
+                    "The backup is of another kind of database. Move projects as archives.",
+                )
+                with dump.open("wb") as file:
+                    shutil.copyfileobj(content, file)
+            elif member.name in (KEY, END):
+                others[member.name] = content.read()
+
         try:
             with tarfile.open(fileobj=source, mode="r|*") as tar:
-                for member in tar:
-                    content = tar.extractfile(member) if member.isfile() else None
-                    if content and member.name.startswith(FILES) and is_plain(member.name):
-                        with Path(folder, "file").open("w+b") as file:
-                            shutil.copyfileobj(content, file)
-                            default_storage.save(member.name.removeprefix(FILES), File(file))
-                    elif content and member.name.startswith("database."):
-                        require(
-                            member.name == f"database.{connection.vendor}",
-                            "The backup is of another kind of database. Move projects as archives.",
-                        )
-                        with dump.open("wb") as file:
-                            shutil.copyfileobj(content, file)
-                    elif content and member.name == "secret_key":
-                        key = content.read()
-                    names |= {member.name} & {END}
+                members = iter(tar.next, None)
+                for first in members:
+                    with saving_together() as save:
+                        for member in chain([first], islice(members, FILES_AT_ONCE)):
+                            if member.isfile() and (content := tar.extractfile(member)):
+                                restore(member, content, save)
+                    _forget_members(tar)
         except tarfile.TarError as error:
             raise ValidationError(f"This is not a whole backup ({error}).") from error
-        require(END in names and key and dump.exists(), "This is not a whole backup.")
+        require(END in others and others.get(KEY) and dump.exists(), "This is not a whole backup.")
         progress.report("Restoring the database")
         (settings.HOME / "secret_key").touch(0o600)
-        (settings.HOME / "secret_key").write_bytes(key)
+        (settings.HOME / "secret_key").write_bytes(others[KEY])
         if connection.vendor == "sqlite":
             with closing(sqlite3.connect(dump)) as copy:
                 copy.backup(connection.connection)
@@ -103,6 +118,11 @@ def restore_backup(source: IO[bytes], progress: Progress) -> None:
             _postgresql(
                 "pg_restore", "--no-owner", "--no-privileges", "--single-transaction", str(dump)
             )
+
+
+def _forget_members(tar: Any) -> None:
+    """It would keep a record of each of millions of files."""
+    tar.members.clear()
 
 
 def _postgresql(program: str, *arguments: str) -> None:
