@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, TypeVar
 
+from django.db import transaction
 from django.db.models import QuerySet
 
 Item = TypeVar("Item")
@@ -24,3 +25,9 @@ def id_chunks(rows: QuerySet[Any], size: int = WRITE_CHUNK) -> Iterator[list[int
     while chunk := list(ids.filter(pk__gt=last)[:size]):
         yield chunk
         last = chunk[-1]
+
+
+def delete_in_chunks(rows: QuerySet[Any]) -> None:
+    for keys in batched(list(rows.values_list("pk", flat=True)), 1000):
+        with transaction.atomic():
+            rows.filter(pk__in=keys).delete()

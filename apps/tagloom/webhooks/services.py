@@ -15,6 +15,7 @@ from django.utils.http import parse_http_date_safe
 from standardwebhooks import Webhook as Signer
 
 from tagloom.core.caches import RevisionCache
+from tagloom.core.chunks import delete_in_chunks
 from tagloom.core.outbound import OutboundError, post
 from tagloom.core.validation import require
 from tagloom.jobs.kinds import Lane, Progress, job
@@ -46,11 +47,12 @@ def add_webhook(project: Project, by: User | None, url: str, events: Sequence[st
     return webhook
 
 
-@transaction.atomic
 def remove_webhook(webhook: Webhook, by: User | None) -> None:
-    Revision.lock(webhook.project_id).advance("rules")
-    LogEntry.add(webhook.project_id, by, "Removed a webhook")
-    webhook.delete()
+    delete_in_chunks(webhook.deliveries.all())
+    with transaction.atomic():
+        Revision.lock(webhook.project_id).advance("rules")
+        LogEntry.add(webhook.project_id, by, "Removed a webhook")
+        webhook.delete()
 
 
 def publish(revision: Revision, event: Event, details: Callable[[], dict[str, Any]]) -> None:
