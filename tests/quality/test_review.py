@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tagloom.projects.models import Role
+from tagloom.quality import audits
 from tests.support.data import COLOURS, Api, image_id, make_member, make_project, photo
 from tests.support.pages import is_saved, start
 from tests.support.training import run_jobs, train
@@ -95,3 +96,13 @@ def test_an_audit_is_blind_leaves_the_results_alone_and_measures_them(db, root):
         [1 / 2, 1 / 3, 1 / 3, -2 / 3]
     )
     assert (found["done"], found["precision"]["low"]) == (12, 0.5)
+
+
+@pytest.mark.parametrize("size", [2, 12])
+def test_an_audit_of_a_large_project_gets_its_size_of_finished_images(db, monkeypatch, size):
+    project = make_project(images=30, labels={f"g/{n}.jpg": ["cat"] for n in range(0, 30, 2)})
+    monkeypatch.setattr(audits, "TRIED_IDS", 20)
+    sample = audits.start_audit(project, size, None).sample
+    assert (
+        sample.count() == sample.filter(image__finished=True, image__duty="audit").count() == size
+    )

@@ -1,9 +1,11 @@
 """Blind audits: what the data set would be if people had no model to lean on."""
 
+import random
 from dataclasses import dataclass
 
 import numpy as np
 from django.db import transaction
+from django.db.models import QuerySet
 
 from tagloom.annotations.ballots import read_ballots
 from tagloom.annotations.models import Purpose
@@ -11,21 +13,21 @@ from tagloom.annotations.results import results_of
 from tagloom.annotations.rules import rules_at
 from tagloom.core.validation import require
 from tagloom.engine.arrays import Ints
-from tagloom.galleries.models import Duty
+from tagloom.galleries.models import Duty, Image
 from tagloom.projects.models import LogEntry, Project, Revision
 from tagloom.projects.vocabulary import vocabulary_at
 from tagloom.quality.models import Audit, AuditedImage
 from tagloom.users.models import User
 
 MAX_SAMPLE = 2000
+TRIED_IDS = 4 * MAX_SAMPLE
 FEWEST_IMAGES = 10  # below that, a bootstrap's interval means little
 RESAMPLES = 1000
 
 
 def start_audit(project: Project, size: int, by: User | None) -> Audit:
     candidates = project.images.filter(finished=True, duty="")
-    fresh = candidates.filter(audited=None).order_by("?").values_list("pk", flat=True)
-    sample = list(fresh[:size])
+    sample = _random_ids(candidates.filter(audited=None), project, size)
     require(sample, "There are no finished images that have not been audited.")
     with transaction.atomic():
         Revision.lock(project.pk)
@@ -35,6 +37,17 @@ def start_audit(project: Project, size: int, by: User | None) -> Audit:
         candidates.filter(pk__in=sample).update(duty=Duty.AUDIT)
         LogEntry.add(project.pk, by, f"Started a blind audit of {len(sample):,} images")
     return audit
+
+
+def _random_ids(images: QuerySet[Image], project: Project, size: int) -> list[int]:
+    """Shuffling reads every image, so a large project is first tried with random ids."""
+    ids, every = images.order_by("?").values_list("pk", flat=True), project.images.order_by("pk")
+    first, last = every.first(), every.last()
+    if first and last and last.pk - first.pk > TRIED_IDS:
+        tried = random.sample(range(first.pk, last.pk + 1), TRIED_IDS)
+        if len(found := list(ids.filter(pk__in=tried)[:size])) == size:
+            return found
+    return list(ids[:size])
 
 
 @transaction.atomic
