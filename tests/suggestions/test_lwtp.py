@@ -6,6 +6,7 @@ from tagloom.annotations.models import Answer
 from tagloom.curation.changes import make, plan
 from tagloom.projects.members import remove_member, set_role
 from tagloom.projects.models import Role
+from tagloom.suggestions import similar
 from tagloom.suggestions.extractors import REGIONS
 from tagloom.suggestions.features import read_features
 from tagloom.suggestions.models import Feature, LwtpSettings
@@ -174,3 +175,17 @@ def test_the_similar_images_follow_a_reopening(library, root):
     assert reopened in found()
     make(plan(library, root.user, "reopen", chosen={"id": [reopened]}))
     assert reopened not in found()
+
+
+def test_the_index_of_similar_images_waits_for_enough_change_and_never_shows_gold(
+    library, root, monkeypatch
+):
+    library.refresh_from_db()
+    vectors = read_features(library.images.all(), library.extractor)[1][:1]
+    gold = similar_images(library, library.extractor, vectors, 50)[0][0]["id"]
+    monkeypatch.setattr(similar, "STALE_SHARE", 10)
+    monkeypatch.setattr(similar, "read_features", lambda *_: pytest.fail("It was built again."))
+    make(plan(library, root.user, "make_gold", chosen={"id": [gold]}))
+    found = {each["id"] for each in similar_images(library, library.extractor, vectors, 50)[0]}
+    assert found
+    assert gold not in found

@@ -1,6 +1,7 @@
 """Find a project's finished images that look like given vectors, and tell their tags."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypedDict
 
 from django.core.exceptions import ValidationError
@@ -18,6 +19,8 @@ from tagloom.suggestions.fused_training import as_one_space
 
 MAX_VECTORS = 100
 MAX_SIMILAR = 50
+# The index is built again once this share of the images has changed, so that it keeps up cheaply.
+STALE_SHARE = 0.05
 
 
 class Similar(TypedDict):
@@ -28,6 +31,7 @@ class Similar(TypedDict):
 
 @dataclass(frozen=True)
 class _Shelf:
+    changes: int  # that the project had been through
     image_ids: Ints
     centre: Floats
     index: Index
@@ -46,21 +50,27 @@ def similar_images(
             "projects need the same feature set, and that one must have been trained."
         )
 
-    def shelve(_: object) -> _Shelf:
+    # Fewer are finished after a reopening, so their number alone would not tell of a change.
+    revision = Revision.read(project.pk)
+    changes = (
+        revision.results + revision.order + described(project.images.all(), extractor_key).count()
+    )
+
+    def shelve(earlier: _Shelf | None) -> _Shelf:
+        if earlier and changes - earlier.changes < STALE_SHARE * len(earlier.image_ids):
+            return earlier
         image_ids, stored = read_features(finished, extractor_key)
         stored = as_one_space(extractor_key, stored)
         centre = centre_of(stored)
-        return _Shelf(image_ids, centre, Index.of(about(stored, centre)))
+        return _Shelf(changes, image_ids, centre, Index.of(about(stored, centre)))
 
-    # Fewer are finished after a reopening, so their number alone would not tell of a change.
-    revision = Revision.read(project.pk)
-    changes = revision.results + described(project.images.all(), extractor_key).count()
-    shelf = _shelves.get((project.pk, extractor_key, revision.order), changes, shelve)
+    shelf = _shelves.get((project.pk, extractor_key), changes, shelve)
     if vectors.shape[1] != len(shelf.centre):
         raise ValidationError(f"Vectors of {extractor_key} have {len(shelf.centre)} values.")
     found = shelf.index.search(about(as_one_space(extractor_key, vectors), shelf.centre), count)
     ids = shelf.image_ids[found.index].tolist()
-    results = results_of({image_id for row in ids for image_id in row})
+    usable = set(finished.filter(pk__in=set(chain(*ids))).values_list("pk", flat=True))
+    results = results_of(usable)
     vocabulary = current_vocabulary(project.pk)
     return [
         [
@@ -70,7 +80,7 @@ def similar_images(
                 tags=names_with(True, results[each], vocabulary),
             )
             for each, cosine in zip(row, cosines, strict=True)
-            if cosine >= -1  # an empty place is minus infinity
+            if each in usable and cosine >= -1  # an empty place is minus infinity
         ]
         for row, cosines in zip(ids, found.similarities.tolist(), strict=True)
     ]
