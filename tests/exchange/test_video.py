@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.data import COLOURS, exported, import_files, make_project
+from tagloom.galleries.reports import ImageReport
+from tagloom.galleries.videos import add_video
+from tests.support.data import COLOURS, exported, import_files, make_project, sources
 from tests.support.pages import on_image, start
 
 
@@ -46,6 +48,13 @@ def test_each_shot_gives_a_frame_and_tags_are_exported_as_time_ranges(project, m
     ]
     assert import_files(project, {"trip/film.mp4": film}).known == 3
     assert "different video" in import_files(project, {"trip/film.mp4": film + b" "}).problems[0]
+
+
+def test_progress_moves_within_one_video(db, film):
+    shares = []
+    add_video(make_project(images=0), *sources({"a.mp4": film}), 100, ImageReport(), shares.append)
+    assert shares == sorted(shares)
+    assert {int(10 * share) for share in shares} == set(range(10))
 
 
 def test_frames_are_cut_at_a_fixed_rate_and_upright(db, film):

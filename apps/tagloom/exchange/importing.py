@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 from django.core.exceptions import ValidationError
 
 from tagloom.core.chunks import batched
 from tagloom.core.text import storable
 from tagloom.core.validation import require
+from tagloom.engine.progress import between
 from tagloom.exchange import reading
 from tagloom.exchange.applying import commit_labels, names_in
 from tagloom.exchange.containers import is_archive, unpacked
@@ -168,9 +169,11 @@ def _add_pictures(
     add_images(project, pictures, report, advance)
     videos = [each for each in files if each.is_video]
     every_ms = round(1000 * options.every_seconds) if options.every_seconds else None
+    cutting = partial(progress.report, "Cutting videos into frames")
     for number, video in enumerate(videos):
-        progress.report("Cutting videos into frames", number / len(videos))
-        add_video(project, video, every_ms, report)
+        own_part = between(cutting, number / len(videos), (number + 1) / len(videos))
+        own_part(0)
+        add_video(project, video, every_ms, report, own_part)
         progress.checkpoint()
     for names in batched({each.gallery for each in pictures} | set(report.galleries)):
         for gallery in project.galleries.filter(name__in=names):

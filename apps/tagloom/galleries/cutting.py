@@ -16,6 +16,7 @@ os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
 import cv2
 import numpy as np
 
+from tagloom.engine.progress import Progress
 from tagloom.galleries.decoding import BadPictureError
 
 MAX_PIXELS = 8192 * 4320
@@ -62,13 +63,15 @@ def _opened(file: Path) -> Iterator[cv2.VideoCapture]:
         video.release()
 
 
-def survey(file: Path, preview: Path, every_ms: int | None) -> list[Stretch]:
+def survey(file: Path, preview: Path, every_ms: int | None, progress: Progress) -> list[Stretch]:
     """Write the preview, and divide the video: into shots, or into stretches of a fixed length."""
     times: list[float] = []
     changes: list[float] = []
     earlier, writer, written = None, None, 0
     with _opened(file) as video:
+        expected = video.get(cv2.CAP_PROP_FRAME_COUNT)  # some files do not say
         while (frame := video.read()[1]) is not None:
+            progress(len(times) / max(expected, len(times) + 1) if expected > 0 else 0)
             times.append(max([video.get(cv2.CAP_PROP_POS_MSEC), *(t + 1 for t in times[-1:])]))
             if times[-1] > MAX_HOURS * 3_600_000:
                 raise BadPictureError(f"it is longer than {MAX_HOURS} hours")

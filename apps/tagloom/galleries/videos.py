@@ -13,6 +13,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from tagloom.core.chunks import batched
+from tagloom.engine.progress import Progress, between
 from tagloom.galleries.decoding import BadPictureError
 from tagloom.galleries.models import stored_name
 from tagloom.galleries.reports import ImageReport
@@ -21,9 +22,13 @@ from tagloom.galleries.sources import Source, check_path
 from tagloom.projects.models import Project
 
 MAX_VIDEO_BYTES = 20 * 10**9
+FRAMES_AT_ONCE = 20
+SURVEYING = 0.75  # of the time
 
 
-def add_video(project: Project, source: Source, every_ms: int | None, report: ImageReport) -> None:
+def add_video(
+    project: Project, source: Source, every_ms: int | None, report: ImageReport, progress: Progress
+) -> None:
     """Cut one frame from each shot, or with `every_ms`, frames at a fixed rate."""
     from tagloom.galleries import cutting  # OpenCV is large
 
@@ -36,7 +41,7 @@ def add_video(project: Project, source: Source, every_ms: int | None, report: Im
                 report.known += known.images.count()
                 return
             preview = file.with_name("preview.webm")
-            stretches = cutting.survey(file, preview, every_ms)
+            stretches = cutting.survey(file, preview, every_ms, between(progress, 0, SURVEYING))
             for version, path in (("original", file), ("preview", preview)):
                 with path.open("rb") as content:
                     default_storage.save(stored_name(version, digest), File(content))
@@ -44,7 +49,8 @@ def add_video(project: Project, source: Source, every_ms: int | None, report: Im
                 Source(f"{source.path}/{at.time_ms:08}.jpg", partial(io.BytesIO, jpeg), at[1:])
                 for at, jpeg in cutting.frames(file, stretches)
             )
-            for some in batched(sources, 20):
+            for number, some in enumerate(batched(sources, FRAMES_AT_ONCE)):
+                between(progress, SURVEYING, 1)(number * FRAMES_AT_ONCE / len(stretches))
                 add_images(project, some, report)
     except BadPictureError as error:
         report.refuse(source.path, str(error))

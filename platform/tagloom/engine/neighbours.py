@@ -1,6 +1,6 @@
 """Exact search for the labelled images most like each image."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,19 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from tagloom.engine.arrays import Floats, Ints, top
-
-Progress = Callable[[float], None]
+from tagloom.engine.progress import Progress, silent
 
 CELLS_AT_ONCE = 4_000_000
-
-
-def silent(share: float) -> None:
-    """The progress report of a caller that wants none."""
-
-
-def between(progress: Progress, start: float, end: float) -> Progress:
-    """Report one stage's progress as its part of the whole."""
-    return lambda share: progress(start + share * (end - start))
 
 
 def chunks(rows: int, columns: int) -> Iterator[slice]:

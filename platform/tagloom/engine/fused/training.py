@@ -16,8 +16,8 @@ from tagloom.engine.fused.model import Model, runs
 from tagloom.engine.fused.names import Names
 from tagloom.engine.fused.signals import gather
 from tagloom.engine.fused.trust import Examples, Trust
-from tagloom.engine.neighbours import Progress, silent
 from tagloom.engine.preannotations import RarityBoost, rarity
+from tagloom.engine.progress import Progress, silent
 from tagloom.engine.tagprop.spaces import centre_of
 from tagloom.engine.tagprop.votes import observed
 

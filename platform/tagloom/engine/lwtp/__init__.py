@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from tagloom.engine.lwtp.inputs import Collection, Steps
 from tagloom.engine.lwtp.local_weights import LocalWeights
 from tagloom.engine.lwtp.training import Settings, Trainer
-from tagloom.engine.neighbours import Progress, between, silent
 from tagloom.engine.preannotations import Preannotations
+from tagloom.engine.progress import Progress, between, silent
 
 __all__ = ["Collection", "Model", "Steps", "train"]
 

@@ -8,7 +8,7 @@ from tagloom.engine.arrays import Bools, Ints, top
 from tagloom.engine.lwtp.inputs import TAGPROP, Collection, Steps
 from tagloom.engine.lwtp.training import Trainer
 from tagloom.engine.metrics import TAGS_PER_IMAGE, five_tag_scores, mean_average_precision
-from tagloom.engine.neighbours import Progress, silent
+from tagloom.engine.progress import Progress, silent
 
 NEIGHBOUR_COUNTS = (10, 25, 50, 100, 200, 400)
 COSEGMENTED_COUNTS = (0, 1, 2, 3, 4, 5)

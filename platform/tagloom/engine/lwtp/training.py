@@ -15,7 +15,8 @@ from tagloom.engine.lwtp.local_weights import Claims, LocalWeights
 from tagloom.engine.lwtp.preprocessing import Balance, preprocess
 from tagloom.engine.lwtp.supplement import supplemented
 from tagloom.engine.metrics import mean_average_precision
-from tagloom.engine.neighbours import Neighbours, Progress, silent
+from tagloom.engine.neighbours import Neighbours
+from tagloom.engine.progress import Progress, silent
 from tagloom.engine.tagprop.metric import NEIGHBOURS
 from tagloom.engine.tagprop.propagation import Carried, Propagation
 from tagloom.engine.tagprop.spaces import sample

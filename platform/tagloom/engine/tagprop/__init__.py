@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from tagloom.engine.arrays import Floats, Ints
 from tagloom.engine.labels import Labels
-from tagloom.engine.neighbours import Progress, between, silent
 from tagloom.engine.preannotations import Preannotations
+from tagloom.engine.progress import Progress, between, silent
 from tagloom.engine.tagprop.metric import NEIGHBOURS, find_neighbours, learn_weights
 from tagloom.engine.tagprop.propagation import Carried, Propagation
 from tagloom.engine.tagprop.spaces import base_spaces

@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 
 from tagloom.engine.arrays import Floats, Ints
 from tagloom.engine.labels import Labels
-from tagloom.engine.neighbours import Neighbours, Progress, chunks, nearest, positions, silent
+from tagloom.engine.neighbours import Neighbours, chunks, nearest, positions
+from tagloom.engine.progress import Progress, silent
 from tagloom.engine.tagprop.spaces import Space, sample
 from tagloom.engine.tagprop.votes import observed
 

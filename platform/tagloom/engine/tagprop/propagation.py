@@ -8,8 +8,9 @@ from scipy.sparse import csr_array
 
 from tagloom.engine.arrays import Bools, Floats, Ints, top
 from tagloom.engine.labels import Labels
-from tagloom.engine.neighbours import Neighbours, Progress, chunks, positions, silent
+from tagloom.engine.neighbours import Neighbours, chunks, positions
 from tagloom.engine.preannotations import Preannotations, RarityBoost, rarity
+from tagloom.engine.progress import Progress, silent
 from tagloom.engine.tagprop.sigmoids import Sigmoids
 from tagloom.engine.tagprop.spaces import sample
 from tagloom.engine.tagprop.votes import observed, votes
