@@ -11,8 +11,9 @@ from tagloom.annotations.counting import Result, count
 from tagloom.annotations.models import ResultingTag
 from tagloom.annotations.rules import rules_at
 from tagloom.annotations.signals import images_finished, images_reopened, results_changed
+from tagloom.core.chunks import batched
 from tagloom.core.signals import send_on_commit
-from tagloom.core.sql import insert_rows, prepared, update_rows
+from tagloom.core.sql import delete_rows, insert_rows, prepared, update_rows
 from tagloom.galleries.models import Duty, Image
 from tagloom.projects.models import Revision
 from tagloom.projects.tag_rules import TagValues
@@ -29,7 +30,7 @@ def _states(image_ids: Collection[int]) -> QuerySet[Image, tuple[Any, ...]]:
 @prepared
 def _stored(image_ids: Collection[int]) -> QuerySet[ResultingTag, tuple[Any, ...]]:
     rows = ResultingTag.objects.filter(image__in=image_ids)
-    return rows.values_list("image", "tag", *Result._fields)
+    return rows.values_list("image", "tag", *Result._fields, "pk")
 
 
 def derive_results(revision: Revision, image_ids: Collection[int]) -> None:
@@ -39,16 +40,14 @@ def derive_results(revision: Revision, image_ids: Collection[int]) -> None:
     """
     rules, tags = rules_at(revision), vocabulary_at(revision).rules
     ballots, decisions = read_ballots(image_ids, tags), read_decisions(image_ids, tags)
-    stored = full_results(image_ids)
-    rewritten: dict[int, dict[int, Result]] = {}
+    rows, counted = _stored(image_ids), dict[int, dict[int, Result]]()
+    stored = _as_results(rows)
     alike: defaultdict[tuple[Any, ...], list[int]] = defaultdict(list)
     finished, reopened = [], []
     for image_id, deleted_at, *before in _states(image_ids):
         gold = before[-1] == Duty.GOLD
         outcome = count(ballots[image_id], decisions[image_id], rules, tags, gold=gold)
-        results = {} if deleted_at else outcome.results
-        if results != stored[image_id]:
-            rewritten[image_id] = results
+        results = counted[image_id] = {} if deleted_at else outcome.results
         # Only a finished image can serve as gold, or be audited.
         state = *outcome[:3], before[-1] if outcome.finished else ""
         if list(state) != before or _values(results) != _values(stored[image_id]):
@@ -57,7 +56,14 @@ def derive_results(revision: Revision, image_ids: Collection[int]) -> None:
             finished.append(image_id)
         elif before[0] and not outcome.finished:
             reopened.append(image_id)
-    _write(revision, rewritten, [each for each in rewritten if stored[each]], alike)
+    outdated = [row[-1] for row in rows if counted[row[0]].get(row[1]) != row[2:-1]]
+    new = [
+        (image_id, tag_id, *result)
+        for image_id, results in counted.items()
+        for tag_id, result in results.items()
+        if result != stored[image_id].get(tag_id)
+    ]
+    _write(revision, outdated, new, alike)
     if finished:
         send_on_commit(images_finished, revision=revision, image_ids=finished)
     if reopened:
@@ -70,26 +76,29 @@ def _values(results: dict[int, Result]) -> dict[int, bool | None]:
 
 def _write(
     revision: Revision,
-    rewritten: dict[int, dict[int, Result]],
     outdated: list[int],
+    new: list[tuple[Any, ...]],
     alike: dict[tuple[Any, ...], list[int]],
 ) -> None:
-    if outdated:
-        ResultingTag.objects.filter(image__in=outdated).delete()
-    rows = [(each, tag, *result) for each in rewritten for tag, result in rewritten[each].items()]
-    insert_rows(ResultingTag, ("image", "tag", *Result._fields), rows)
+    for ids in batched(outdated, 10_000):
+        delete_rows(ResultingTag, ids)
+    insert_rows(ResultingTag, ("image", "tag", *Result._fields), new)
     if not alike:
         return
     revision.advance("results", sum(map(len, alike.values())))
     for state, ids in alike.items():
         update_rows(Image, ids, revision=revision.results, **dict(zip(STATE, state, strict=True)))
-    tag_ids = {tag_id for _, tag_id, present, *_ in rows if present}
+    tag_ids = {tag_id for _, tag_id, present, *_ in new if present}
     send_on_commit(results_changed, revision=revision, tag_ids=tag_ids)
 
 
 def full_results(image_ids: Collection[int]) -> defaultdict[int, dict[int, Result]]:
+    return _as_results(_stored(image_ids))
+
+
+def _as_results(rows: Iterable[tuple[Any, ...]]) -> defaultdict[int, dict[int, Result]]:
     found: defaultdict[int, dict[int, Result]] = defaultdict(dict)
-    for image_id, tag_id, *result in _stored(image_ids):
+    for image_id, tag_id, *result, _ in rows:
         found[image_id][tag_id] = Result(*result)
     return found
 
