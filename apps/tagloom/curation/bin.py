@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
+from tagloom.annotations.models import Answer
 from tagloom.core.chunks import batched, id_chunks
 from tagloom.core.storage import delete_folder, project_folder
 from tagloom.core.validation import require
@@ -71,6 +72,7 @@ def _purge(project: Project, images: QuerySet[Image], progress: Progress) -> Non
         with transaction.atomic():
             Revision.lock(project.pk)
             pictures = list(chunk.values_list("picture", flat=True))
+            Answer.objects.filter(image__in=chunk).delete()  # or Django would load each of them
             chunk.delete()
             unused = _unused(Picture.objects.filter(pk__in=pictures), "picture")
             digests = list(unused.values_list("digest", flat=True))
