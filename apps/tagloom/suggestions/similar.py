@@ -12,6 +12,7 @@ from tagloom.core.caches import RevisionCache
 from tagloom.engine.arrays import Floats, Ints
 from tagloom.engine.fused.index import Index
 from tagloom.engine.tagprop.spaces import about, centre_of
+from tagloom.galleries.models import Image
 from tagloom.projects.models import Project, Revision
 from tagloom.projects.vocabulary import current_vocabulary
 from tagloom.suggestions.features import described, read_features
@@ -19,6 +20,7 @@ from tagloom.suggestions.fused_training import as_one_space
 
 MAX_VECTORS = 100
 MAX_SIMILAR = 50
+MAX_CONSULTED = 50_000  # images; the web process builds and holds their index
 # The index is built again once this share of the images has changed, so that it keeps up cheaply.
 STALE_SHARE = 0.05
 
@@ -44,22 +46,20 @@ def similar_images(
     project: Project, extractor_key: str, vectors: Floats, count: int
 ) -> list[list[Similar]]:
     finished = labelled(project.images.filter(finished=True))
-    if not described(finished, extractor_key).exists():
+    latest = Image.objects.filter(pk__in=finished.order_by("-revision")[:MAX_CONSULTED])
+    if not (usable_count := described(latest, extractor_key).count()):
         raise ValidationError(
             f"No finished image of “{project.slug}” has the features {extractor_key}. Both "
             "projects need the same feature set, and that one must have been trained."
         )
 
-    # Fewer are finished after a reopening, so their number alone would not tell of a change.
     revision = Revision.read(project.pk)
-    changes = (
-        revision.results + revision.order + described(project.images.all(), extractor_key).count()
-    )
+    changes = revision.results + revision.order + usable_count
 
     def shelve(earlier: _Shelf | None) -> _Shelf:
         if earlier and changes - earlier.changes < STALE_SHARE * len(earlier.image_ids):
             return earlier
-        image_ids, stored = read_features(finished, extractor_key)
+        image_ids, stored = read_features(latest, extractor_key)
         stored = as_one_space(extractor_key, stored)
         centre = centre_of(stored)
         return _Shelf(changes, image_ids, centre, Index.of(about(stored, centre)))
