@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from tagloom.engine import files, fused
-from tagloom.engine.fused import Because, Reason, index
+from tagloom.engine import files, fused, index
+from tagloom.engine.fused import Because, Reason
 from tagloom.engine.fused.memory import Memory
 from tagloom.engine.labels import NO, YES, Labels
 from tests.engine.worlds import DIMENSIONS, World, found_first, nearby, scattered

@@ -3,15 +3,15 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.sparse import csr_array
 
-from tagloom.engine import files
+from tagloom.engine import files, index
 from tagloom.engine.labels import Labels
 from tagloom.engine.metrics import calibration_error
 from tagloom.engine.neighbours import Neighbours
 from tagloom.engine.preannotations import Preannotations, RarityBoost
-from tagloom.engine.tagprop import preannotate
+from tagloom.engine.tagprop import metric, preannotate
 from tagloom.engine.tagprop.metric import Likelihood, learn_weights
 from tagloom.engine.tagprop.sigmoids import Posterior, Sigmoids
-from tagloom.engine.tagprop.spaces import Space, centred
+from tagloom.engine.tagprop.spaces import Space, base_spaces, centred
 from tagloom.engine.tagprop.votes import UNOBSERVED_WEIGHT, votes
 
 
@@ -41,6 +41,19 @@ def test_unlabelled_images_get_their_themes_tags_with_calibrated_probabilities()
     assert reported == sorted(reported)
     assert reported[-1] == pytest.approx(1)
     assert (files.loads(Preannotations, files.dumps(table)).tags == table.tags).all()
+
+
+def test_a_large_projects_index_finds_nearly_the_exact_neighbours(monkeypatch):
+    rows = np.arange(300, 1500)
+    spaces = base_spaces([themed(1500)[0]], rows, seed=0)
+    weights = np.array([3, 9], np.float32)
+    exact = metric.find_neighbours(spaces, weights, rows, 20)
+    for module in (metric, index):
+        monkeypatch.setattr(module, "EXACT_LIMIT", 100)
+    found = metric.find_neighbours(spaces, weights, rows, 20)
+    assert 0.9 < (found.index[:, :, None] == exact.index[:, None]).any(axis=2).mean() < 1
+    assert (rows[found.index] != np.arange(1500)[:, None]).all()
+    assert (np.diff(found.similarities) <= 0).all()
 
 
 def test_a_labelled_image_is_not_told_its_own_tag():

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from tagloom.engine.fused.index import Index
+from tagloom.engine.index import Index
 from tagloom.engine.tagprop.spaces import about, centre_of
 from tagloom.projects.models import Project, Revision
 from tagloom.projects.vocabulary import Vocabulary, name_key, vocabulary_at

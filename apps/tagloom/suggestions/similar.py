@@ -10,7 +10,7 @@ from tagloom.annotations.arrays import labelled
 from tagloom.annotations.results import names_with, results_of
 from tagloom.core.caches import RevisionCache
 from tagloom.engine.arrays import Floats, Ints
-from tagloom.engine.fused.index import Index
+from tagloom.engine.index import Index
 from tagloom.engine.tagprop.spaces import about, centre_of
 from tagloom.galleries.models import Image
 from tagloom.projects.models import Project, Revision

@@ -9,7 +9,7 @@ import numpy as np
 
 from tagloom.engine.arrays import NOBODY, Bools, Floats, Ints, look_up
 from tagloom.engine.fused.ballots import Ballots
-from tagloom.engine.fused.index import Index
+from tagloom.engine.index import Index
 from tagloom.engine.labels import Answers, Labels
 from tagloom.engine.tagprop.spaces import about
 

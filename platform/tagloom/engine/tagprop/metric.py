@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from tagloom.engine.arrays import Floats, Ints
+from tagloom.engine.arrays import Floats, Ints, top
+from tagloom.engine.index import Index
 from tagloom.engine.labels import Labels
 from tagloom.engine.neighbours import Neighbours, chunks, nearest, positions
 from tagloom.engine.progress import Progress, silent
@@ -14,6 +15,8 @@ from tagloom.engine.tagprop.spaces import Space, sample
 from tagloom.engine.tagprop.votes import observed
 
 NEIGHBOURS = 200
+# For so many neighbours an index pays later than for a few, and must look wider.
+EXACT_LIMIT, PROBED_CELLS = 20_000, 24
 EPSILON = 1e-5
 FITTING_IMAGES = 1500
 # The pull of log θ towards its default, in images' worth of evidence.
@@ -96,7 +99,19 @@ def find_neighbours(
 ) -> Neighbours:
     """Every image's nearest labelled images by d_θ, itself left out."""
     queries, keys = _weighted(spaces, weights, slice(None))
-    return nearest(queries, keys, count, positions(labelled_rows, len(queries)), progress)
+    own = positions(labelled_rows, len(queries))
+    if len(keys) <= EXACT_LIMIT:
+        return nearest(queries, keys, count, own, progress)
+    index, shape = Index.of(keys, probed_cells=PROBED_CELLS), (len(queries), count)
+    found = Neighbours(np.empty(shape, np.int64), np.empty(shape, np.float32))
+    for chunk in chunks(len(queries), 10 * count):
+        near = index.search(queries[chunk], count + 1)
+        near.similarities[near.index == own[chunk, None]] = -np.inf
+        kept = top(near.similarities, count)
+        found.index[chunk] = np.take_along_axis(near.index, kept, axis=1)
+        found.similarities[chunk] = np.take_along_axis(near.similarities, kept, axis=1)
+        progress(chunk.stop / len(queries))
+    return found
 
 
 def _weighted(
@@ -104,8 +119,10 @@ def _weighted(
 ) -> tuple[Floats, Floats]:
     """Queries and keys whose one dot product is -d_θ."""
     keys = np.hstack([space.keys for space in spaces])
-    keys *= np.repeat(weights, [space.keys.shape[1] for space in spaces])
-    return np.hstack([space.queries[rows] for space in spaces]), keys
+    queries = np.hstack([space.queries[rows] for space in spaces])
+    # Alike on both sides, so that an index groups the keys by the same distance.
+    scales = np.repeat(np.sqrt(weights), [space.keys.shape[1] for space in spaces])
+    return np.multiply(queries, scales, out=queries), np.multiply(keys, scales, out=keys)
 
 
 def _similarities(space: Space, rows: Ints, index: Ints) -> Floats:

@@ -23,7 +23,7 @@ class Index:
     approximate: NDArray[np.uint8]  # a serialised inverted file of eight-bit vectors
 
     @classmethod
-    def of(cls, vectors: Floats, seed: int = 0) -> Self:
+    def of(cls, vectors: Floats, seed: int = 0, probed_cells: int = PROBED_CELLS) -> Self:
         if len(vectors) <= EXACT_LIMIT or not vectors.any():
             return cls(vectors, np.empty(0, np.uint8))
         import faiss  # most projects never pay for loading it
@@ -37,7 +37,7 @@ class Index:
         index.train(vectors)
         index.add(vectors)
         index.make_direct_map()
-        index.nprobe = PROBED_CELLS
+        index.nprobe = probed_cells
         return cls(vectors[:0].copy(), faiss.serialize_index(index))
 
     def search(self, queries: Floats, count: int) -> Neighbours:
