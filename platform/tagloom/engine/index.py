@@ -13,6 +13,7 @@ from tagloom.engine.neighbours import Neighbours, nearest
 EXACT_LIMIT = 8000
 PROBED_CELLS = 12
 TRAINING_VECTORS_PER_CELL = 40
+LANES = 16  # Faiss is ten times slower on vectors whose length is no multiple of this
 
 
 @dataclass(frozen=True)
@@ -29,15 +30,17 @@ class Index:
         import faiss  # most projects never pay for loading it
 
         cells = round(2 * len(vectors) ** 0.5)
-        layout = f"IVF{cells},SQ8"
-        index: Any = faiss.index_factory(vectors.shape[1], layout, faiss.METRIC_INNER_PRODUCT)
-        index.cp.seed = seed
-        index.cp.min_points_per_centroid = 1
-        index.cp.max_points_per_centroid = TRAINING_VECTORS_PER_CELL
+        length, spare = vectors.shape[1], -vectors.shape[1] % LANES
+        layout = f"Pad{length + spare}," * bool(spare) + f"IVF{cells},SQ8"
+        index = faiss.index_factory(length, layout, faiss.METRIC_INNER_PRODUCT)
+        inverted: Any = faiss.extract_index_ivf(index)
+        inverted.cp.seed = seed
+        inverted.cp.min_points_per_centroid = 1
+        inverted.cp.max_points_per_centroid = TRAINING_VECTORS_PER_CELL
         index.train(vectors)
         index.add(vectors)
-        index.make_direct_map()
-        index.nprobe = probed_cells
+        inverted.make_direct_map()
+        inverted.nprobe = probed_cells
         return cls(vectors[:0].copy(), faiss.serialize_index(index))
 
     def search(self, queries: Floats, count: int) -> Neighbours:
