@@ -4,7 +4,6 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from django.db.models import Q
@@ -15,7 +14,7 @@ from tagloom.annotations.results import results_of
 from tagloom.annotations.rules import rules_at
 from tagloom.core.chunks import id_chunks
 from tagloom.engine import consensus
-from tagloom.engine.agreement import agreement
+from tagloom.engine.agreement import Agreement, agreement
 from tagloom.engine.arrays import Ints
 from tagloom.galleries.models import Duty
 from tagloom.jobs.kinds import Progress
@@ -70,7 +69,7 @@ class Poll:
             *(np.asarray(a)[cast] for a in (self.items, self.voters, self.kinds))
         )
 
-    def agreement(self, vocabulary: Vocabulary) -> Any:
+    def agreement(self, vocabulary: Vocabulary) -> Agreement:
         votes, voters = self.votes(), len(self.numbers)
         tag_chances: Ints = np.zeros(len(vocabulary), np.int64)
         voter_chances: Ints = np.zeros(voters, np.int64)

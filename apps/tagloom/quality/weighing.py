@@ -12,12 +12,12 @@ from tagloom.annotations.results import derive_results
 from tagloom.annotations.rules import rules_at
 from tagloom.core.chunks import batched
 from tagloom.core.sql import uninterpreted
-from tagloom.engine import consensus
+from tagloom.engine import agreement, consensus
 from tagloom.engine.arrays import NOBODY, look_up
 from tagloom.engine.consensus import Doubles
 from tagloom.jobs.kinds import Lane, Progress, job
 from tagloom.projects.models import Consensus, Project, Revision
-from tagloom.projects.vocabulary import vocabulary_at
+from tagloom.projects.vocabulary import Vocabulary, current_vocabulary
 from tagloom.quality.models import Agreement, Skill
 from tagloom.quality.polls import Poll, read_poll
 from tagloom.quality.screening import screen
@@ -39,7 +39,8 @@ def weigh(project: Project, progress: Progress) -> None:
     if poll.items:
         progress.report("Estimating everyone's skill")
         crowd = consensus.estimate(poll.votes(), np.asarray(poll.known), np.asarray(poll.odds))
-        _store(revision, poll, crowd)
+        vocabulary = current_vocabulary(project.pk)
+        _store(revision, poll, crowd, vocabulary, poll.agreement(vocabulary))
         outdated = _outdated(project, poll, crowd.probabilities)
         for number, image_ids in enumerate(batched(outdated, 100)):
             progress.report("Counting again", 100 * number / len(outdated))
@@ -76,10 +77,14 @@ def _outdated(project: Project, poll: Poll, probabilities: Doubles) -> list[int]
 
 
 @transaction.atomic
-def _store(seen: Revision, poll: Poll, crowd: consensus.Crowd) -> None:
+def _store(
+    seen: Revision,
+    poll: Poll,
+    crowd: consensus.Crowd,
+    vocabulary: Vocabulary,
+    alpha: agreement.Agreement,
+) -> None:
     revision = Revision.lock(seen.pk)
-    vocabulary = vocabulary_at(revision)
-    alpha = poll.agreement(vocabulary)
     people = {user_id: number for user_id, number in poll.numbers.items() if user_id}
     weights = crowd.weights.round(3).tolist()
     Weighing(
