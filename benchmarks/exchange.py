@@ -8,80 +8,33 @@ The seeded homes are those of scale.py, and are kept. Times leave out starting P
 import argparse
 import csv
 import shutil
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 import synthetic
 from PIL import Image
-from synthetic import LARGE, SLUG, SMALL, Timing, megabytes, timed
-
-from tagloom.site.startup import load_django
+from synthetic import LARGE, SLUG, SMALL
+from watching import Cost, command, watching
 
 PARTS = ("export", "labels", "small", "large")
-PAUSE_S = 0.02
 CAMERA = 4000, 3000
 FORMATS = ("csv", "label-studio")
 
 
-def _wait_for_the_lock(pipe: Any) -> None:
-    """Begin an empty write again and again, as annotators would."""
-    load_django()
-    from django.db import connection, transaction
-
-    connection.ensure_connection()
-    pipe.send("ready")
-    longest = 0.0
-    while not pipe.poll(PAUSE_S):
-        started = time.perf_counter()
-        with transaction.atomic():
-            longest = max(longest, time.perf_counter() - started)
-    pipe.send(longest)
-
-
-@contextmanager
-def watching_the_lock() -> Iterator[None]:
-    context = get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_wait_for_the_lock, args=[theirs], daemon=True)
-    process.start()
-    theirs.close()
-    ours.recv()
-    try:
-        yield
-    finally:
-        ours.send("stop")
-        print(f"    longest wait for the write lock: {1000 * ours.recv():.0f} ms (target 100)")
-        process.join()
-
-
-def run(command: Callable[..., Any], *arguments: object) -> Timing:
-    words = [str(each) for each in arguments]
-    return timed(lambda: command(words, standalone_mode=False))[1]
+def run(*words: object) -> Cost:
+    with watching() as measure:
+        return measure(command, *words)[1]
 
 
 def time_export(form: str, target: Path) -> None:
-    from tagloom.site.commands.exporting import export
-
-    count, before = synthetic.project().images.filter(finished=True).count(), megabytes()
-    Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
-    with watching_the_lock():
-        timing = run(export, SLUG, "--format", form, "--state", "finished", "-o", target)
-        print(
-            f"Export of {count:,} images as {form}: {timing}, {megabytes('VmHWM') - before:.0f} MB "
-            f"of extra memory, a file of {target.stat().st_size / 1e6:.0f} MB"
-        )
+    count = synthetic.project().images.filter(finished=True).count()
+    cost = run("export", SLUG, "--format", form, "--state", "finished", "-o", target)
+    print(f"Export of {count:,} images as {form}, {target.stat().st_size / 1e6:.0f} MB: {cost}")
     target.unlink()
 
 
 def time_labels(table: Path) -> None:
-    from tagloom.site.commands.importing import import_
-
     project, random = synthetic.project(), np.random.default_rng(0)
     with table.open("w", newline="") as file:
         rows = csv.writer(file)
@@ -89,23 +42,17 @@ def time_labels(table: Path) -> None:
         for path in project.images.filter(finished=False).values_list("path", flat=True):
             ranks = random.choice(synthetic.TAGS, synthetic.YESES, replace=False)
             rows.writerow([path, "|".join(map(synthetic.tag_name, ranks))])
-    with watching_the_lock():
-        timing = run(import_, SLUG, "--labels", table)
-        print(f"Import of {synthetic.YESES} labels each for {SMALL:,} images: {timing}")
+    cost = run("import", SLUG, "--labels", table)
+    print(f"Import of {synthetic.YESES} labels each for {SMALL:,} images: {cost}")
 
 
 def time_pictures(kind: str, folder: Path) -> None:
     from tagloom.galleries.models import Image as Imported
-    from tagloom.site.commands.importing import import_
 
     size = np.mean([each.stat().st_size for each in folder.rglob("*.jpg")])
-    with watching_the_lock():
-        timing = run(import_, kind, folder)
-        count = Imported.objects.count()
-        print(
-            f"Import of {count:,} {kind} JPEGs of {size / 1000:,.0f} KB: {timing}, "
-            f"{count / timing.wall:.1f} a second"
-        )
+    cost, count = run("import", kind, folder), Imported.objects.count()
+    rate = count / cost.timing.wall
+    print(f"Import of {count:,} {kind} JPEGs of {size / 1000:,.0f} KB, {rate:.1f} a second: {cost}")
 
 
 def copy_small(photos: list[Path], folder: Path) -> None:

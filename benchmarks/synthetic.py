@@ -29,6 +29,7 @@ SLUG, MANAGER = "synthetic", "manager"
 SMALL, LARGE = 10_000, 1_000_000
 TAGS, TOPICS, PATTERNS, PEOPLE = 500, 100, 4999, 50
 YESES, NOES = 4, 6
+OVERLAP = 5
 GALLERY_SIZE, FEATURE_LENGTH, STEPS = 500, 768, 50
 
 
@@ -189,6 +190,24 @@ def fill(finished: int, waiting: int) -> None:
     connection.close()
 
 
+def add_opinions(count: int) -> None:
+    """More people submit each finished image. They go against its first person one time in 11."""
+    from django.db import connection, transaction
+    from django.db.models import F, Max, Min
+
+    from tagloom.annotations.models import Submission
+    from tagloom.projects.models import Project, Revision
+
+    known = Submission.objects.aggregate(last=Max("pk"), person=Min("user"))
+    with transaction.atomic(), connection.cursor() as cursor:
+        for turn in range(1, count + 1):
+            for statement in OPINIONS:
+                cursor.execute(statement.format(turn=turn, **known))
+        project().images.filter(finished=True).update(submitted=count + 1)
+        Project.objects.update(overlap=count + 1)
+        Revision.objects.update(rules=F("rules") + 1, submissions=F("submissions") * (count + 1))
+
+
 def _catch_up(cursor: Any, table: str) -> None:
     cursor.execute(f"SELECT setval(pg_get_serial_sequence('{table}', 'id'), max(id)) FROM {table}")
 
@@ -250,4 +269,18 @@ STATEMENTS = [
     SELECT s.image_id, s.user_id, p.tag, p.value, 'picture', s.id, s.created_at {_ANSWERED}""",
     f"""INSERT INTO annotations_resultingtag (image_id, tag_id, present, confidence, disputed)
     SELECT s.image_id, p.tag, p.value, 0.9, FALSE {_ANSWERED}""",
+]
+OPINIONS = [
+    f"""INSERT INTO annotations_submission (id, project_id, image_id, user_id, purpose, imported,
+        surplus, shown, odds, active_ms, newest_tag_id, created_at, updated_at)
+    SELECT id + {{turn}} * {{last}}, project_id, image_id,
+        {{person}} + (user_id - {{person}} + {{turn}} * (1 + id % 11)) % {PEOPLE}, purpose,
+        imported, surplus, shown, odds, active_ms, newest_tag_id, created_at, updated_at
+    FROM annotations_submission WHERE id <= {{last}}""",
+    """INSERT INTO annotations_answer (image_id, user_id, tag_id, value, source, submission_id,
+        created_at)
+    SELECT a.image_id, s.user_id, a.tag_id, a.value != ((a.id * 7 + s.id * {turn}) % 11 = 0),
+        a.source, s.id, a.created_at
+    FROM annotations_answer a JOIN annotations_submission s
+        ON s.id = a.submission_id + {turn} * {last} WHERE a.submission_id <= {last}""",
 ]
