@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import synthetic
 from PIL import Image
-from synthetic import SLUG, tag_name
+from synthetic import MANAGER, SLUG, tag_name
 
 if TYPE_CHECKING:
     from scale_writes import Caller
@@ -69,7 +69,7 @@ def managing(call: "Caller") -> None:
     token = call("New token", "POST /tokens/", {"name": "Script"})
     call("End a token", f"DELETE /tokens/{token['id']}/")
     call("End an invitation", f"DELETE invitations/{call('Invite', 'POST invitations/')['id']}/")
-    call("Plan a gallery", "PATCH galleries/1/", {"priority": 1, "assignees": [PERSON]})
+    call("Plan a gallery", "PATCH galleries/1/", {"priority": 1, "assignees": [MANAGER]})
     call("Change the guidelines", "PATCH", {"guidelines": "Tag what you see."})
     call("Change LWTP's steps", "PATCH lwtp/", {"neighbours": 50})
     call("Add 1,000 tags", "POST tags/", {"names": [f"new {n}" for n in range(1000)]})

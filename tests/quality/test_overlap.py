@@ -132,8 +132,9 @@ def test_the_model_breaks_ties_and_never_overrules_people_who_agree(root):
         for person in (a, b):
             person.submit(image, colours[number % 3], shown=colours)
     train(root, project)
+    many = [{"image": each, "positive": ["red"], "shown": colours} for each in (first, second)]
+    a.post("projects/zoo/submissions/", submissions=many)
     for image in (first, second):
-        a.submit(image, "red", shown=colours)
         b.submit(image, "green", shown=colours)
     for person in (a, b):
         person.submit(agreed, "red", shown=colours)

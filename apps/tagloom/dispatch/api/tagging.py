@@ -107,7 +107,7 @@ def _hand_in(project: Project, user: User, role: Role, image_id: int, body: Any)
     vocabulary = with_tags(project.revision, names, user, proposed=role != Role.MANAGER)
     answers = tag_values(vocabulary, body["positive"], body["negative"])
     shown = {vocabulary.id_of(name): source for name, source in body["shown"].items()}
-    work = Work(image_id, answers, shown, body["active_ms"], body.get("odds", {}))
+    work = Work(image_id, answers, shown, body["active_ms"], body["odds"])
     submission = submit(project.pk, user, role, work)
     return {
         "id": submission.pk,
@@ -171,12 +171,16 @@ class SubmitMany(ProjectApi):
     @documented("submit_many", ManyHandedIn, ManySubmitted)
     def post(self, request: Request, slug: str) -> Response:
         """All of them are stored, or none."""
-        results = []
+        bodies, results = validated(ManyHandedIn, request.data)["submissions"], []
+        images = self.project.images.in_bulk([body["image"] for body in bodies])
+        for body in bodies:
+            if image := images.get(body["image"]):
+                body["odds"] = Offer(image, self.user).odds(body["shown"])
         with transaction.atomic():
-            for body in validated(ManyHandedIn, request.data)["submissions"]:
+            for body in bodies:
                 image_id = body["image"]
                 try:
-                    require(self.project.images.filter(pk=image_id), "It is not in the project.")
+                    require(image_id in images, "It is not in the project.")
                     results.append(_hand_in(self.project, self.user, self.role, image_id, body))
                 except ValidationError as error:
                     raise ValidationError(f"Image {image_id}: {explain(error)}") from error
