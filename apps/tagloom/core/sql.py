@@ -204,6 +204,14 @@ def update_rows(model: type[Model], ids: Collection[int], **values: Any) -> None
     _for_ids(f'UPDATE "{model._meta.db_table}" SET {settings}', params, model, ids)
 
 
+def update_each(model: type[Model], name: str, values: Iterable[tuple[int, float]]) -> None:
+    """Like `bulk_update` of one number, from pairs of an id and a value."""
+    column, table, pk = _fields(model, name)[0].column, model._meta.db_table, model._meta.pk.column
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        sql = f'UPDATE "{table}" SET "{column}" = %s WHERE "{pk}" = %s'
+        cursor.executemany(sql, [(value, each) for each, value in values])
+
+
 def increase(model: type[Model], pk: int, name: str, by: int) -> None:
     column = _fields(model, name)[0].column
     _for_ids(f'UPDATE "{model._meta.db_table}" SET "{column}" = "{column}" + %s', [by], model, [pk])

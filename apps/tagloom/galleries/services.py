@@ -11,7 +11,7 @@ from django.db.models import Max, QuerySet
 
 from tagloom.core.chunks import batched
 from tagloom.core.signals import send_on_commit
-from tagloom.core.sql import prepared
+from tagloom.core.sql import prepared, update_each
 from tagloom.core.storage import saving_together
 from tagloom.galleries.decoding import BadPictureError
 from tagloom.galleries.models import Gallery, Image, Picture
@@ -158,8 +158,8 @@ def arrange(gallery: Gallery) -> None:
     rows.sort(key=lambda row: natural_order(row[1].rpartition("/")[2]))
     if all(row[2] for row in rows):
         rows.sort(key=lambda row: row[2])
-    moved = (Image(pk=row[0], position=n) for n, row in enumerate(rows) if row[3] != n)
-    for chunk in batched(moved, CHUNK):
+    moved = ((row[0], n) for n, row in enumerate(rows) if row[3] != n)
+    for chunk in batched(moved, 5 * CHUNK):
         with transaction.atomic():
             Revision.lock(gallery.project_id).advance("order")
-            Image.with_deleted.bulk_update(chunk, ["position"])
+            update_each(Image, "position", chunk)

@@ -11,6 +11,7 @@ from tagloom.annotations.ballots import read_ballots
 from tagloom.annotations.models import Purpose
 from tagloom.annotations.results import results_of
 from tagloom.annotations.rules import rules_at
+from tagloom.core.sql import insert_rows, update_rows
 from tagloom.core.validation import require
 from tagloom.engine.arrays import Ints
 from tagloom.galleries.models import Duty, Image
@@ -26,15 +27,15 @@ RESAMPLES = 1000
 
 
 def start_audit(project: Project, size: int, by: User | None) -> Audit:
-    candidates = project.images.filter(finished=True, duty="")
-    sample = _random_ids(candidates.filter(audited=None), project, size)
+    candidates = project.images.filter(finished=True, duty="", audited=None)
+    sample = _random_ids(candidates, project, size)
     require(sample, "There are no finished images that have not been audited.")
     with transaction.atomic():
         Revision.lock(project.pk)
         audit = Audit.objects.create(project=project)
-        rows = (AuditedImage(audit=audit, image_id=image_id) for image_id in sample)
-        AuditedImage.objects.bulk_create(rows, ignore_conflicts=True)
-        candidates.filter(pk__in=sample).update(duty=Duty.AUDIT)
+        sample = list(candidates.filter(pk__in=sample).values_list("pk", flat=True))
+        insert_rows(AuditedImage, ("audit", "image"), ((audit.pk, each) for each in sample))
+        update_rows(Image, sample, duty=Duty.AUDIT)
         LogEntry.add(project.pk, by, f"Started a blind audit of {len(sample):,} images")
     return audit
 

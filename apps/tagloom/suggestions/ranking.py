@@ -4,6 +4,7 @@ import numpy as np
 from django.db import transaction
 
 from tagloom.core.chunks import batched
+from tagloom.core.sql import update_each
 from tagloom.galleries.models import Image, random_rank
 from tagloom.jobs.kinds import Lane, Progress, job
 from tagloom.projects.models import Project, WorkOrder
@@ -28,6 +29,6 @@ def rank_images(project: Project, progress: Progress) -> None:
             doubts.append((float((p * np.log(p) + (1 - p) * np.log1p(-p)).sum()), image.pk))
         promoted = sorted(doubts)[: max(round(PROMOTED_SHARE * CONSIDERED), 1)]
         ranks |= {image_id: rank for rank, image_id in promoted}
-    for chunk in batched(ranks.items(), 100):
+    for chunk in batched(ranks.items()):
         with transaction.atomic():
-            Image.objects.bulk_update([Image(pk=pk, rank=rank) for pk, rank in chunk], ["rank"])
+            update_each(Image, "rank", chunk)
