@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
 
 import numpy as np
 import synthetic
@@ -252,5 +253,15 @@ def learning(call: "Caller") -> None:
     call.time("LWTP, job", propagation.train, project, "lwtp", unwatched)
 
 
-_PARTS = tagging, managing, rules, changes, exports, imports, moving, crowd, learning
+def evaluating(call: "Caller") -> None:
+    from tagloom.suggestions import training
+
+    # The seeded features stand, where the image model would be asked for its own.
+    with patch.object(training, "describe"):
+        for method in ("fused", "paper", "tagprop"):
+            words = "evaluate", SLUG, "--method", method, "-o", call.scratch
+            call.command(f"Evaluate {method}", *words)
+
+
+_PARTS = tagging, managing, rules, changes, exports, imports, moving, crowd, learning, evaluating
 PARTS = {part.__name__: part for part in _PARTS}

@@ -83,7 +83,17 @@ class Server:
 
     def web_processes(self, count: int) -> list[str]:
         """The supervisor starts them before the worker."""
-        return Path(f"/proc/{self.pid}/task/{self.pid}/children").read_text().split()[:count]
+        return children(self.pid)[:count]
+
+    def worker_processes(self) -> list[str]:
+        found = children(self.pid)[-1:]
+        for each in found:
+            found += children(each)
+        return found
+
+
+def children(process: int | str) -> list[str]:
+    return Path(f"/proc/{process}/task/{process}/children").read_text().split()
 
 
 @contextmanager
@@ -185,7 +195,8 @@ def spread(waits: list[float]) -> str:
 
 def cpu_seconds(processes: list[str]) -> float:
     fields = (Path(f"/proc/{p}/stat").read_text().rpartition(")")[2].split() for p in processes)
-    return sum(int(each[11]) + int(each[12]) for each in fields) / os.sysconf("SC_CLK_TCK")
+    # With the children that have ended.
+    return sum(int(ticks) for each in fields for ticks in each[11:15]) / os.sysconf("SC_CLK_TCK")
 
 
 async def watch(crowd: Crowd, web: list[str]) -> None:
@@ -241,7 +252,10 @@ def main() -> None:
             print(f"Restart to first page: median {restart:.2f} s (target 2)")
             print(f"Web process, idle: {megabytes(process=web[0]):.0f} MB (target 130)", flush=True)
             synthetic.in_home(home, start_retraining, database=database)
+            began, before = time.monotonic(), cpu_seconds(server.worker_processes())
             crowd = asyncio.run(load(server.url, web, cookies, seconds, arguments.preloading))
+            share = (cpu_seconds(server.worker_processes()) - before) / (time.monotonic() - began)
+            print(f"The worker, retraining included: {share:.0%} of a core (target 25%)")
         answers, jobs = synthetic.in_home(home, stored, database=database)
 
     for kind, waits in crowd.waits.items():
