@@ -227,6 +227,19 @@ def test_a_weighing_counts_again_only_what_its_weights_have_moved(db, monkeypatc
     assert len(counted) < 5
 
 
+@pytest.mark.parametrize("silent_image", [0, 1])
+def test_someone_who_has_submitted_without_one_vote_is_weighed_as_a_newcomer(db, silent_image):
+    project = make_project(images=2, overlap=2)
+    a, b, silent = crowd(project, 3)
+    for person in (a, b):
+        person.submit(image_id(project, 1 - silent_image), "cat")
+    for person in (a, silent):
+        person.submit(image_id(project, silent_image))
+    weighing.weigh.work(project, Unwatched())
+    found = Weighing.objects.get()
+    assert found.voters[str(silent.user.pk)] == pytest.approx(found.newcomer, abs=0.1)
+
+
 def test_excluding_someone_takes_their_votes_out_and_can_be_undone(project, manager):
     manager.patch("projects/zoo/", overlap=1)
     [person] = crowd(project, 1)

@@ -65,9 +65,8 @@ class Poll:
 
     def votes(self) -> consensus.Votes:
         cast = np.asarray(self.kinds) != NO_VOTE
-        return consensus.Votes(
-            *(np.asarray(a)[cast] for a in (self.items, self.voters, self.kinds))
-        )
+        items, voters, kinds = (np.asarray(a)[cast] for a in (self.items, self.voters, self.kinds))
+        return consensus.Votes(items, voters, kinds, len(self.numbers))
 
     def agreement(self, vocabulary: Vocabulary) -> Agreement:
         votes, voters = self.votes(), len(self.numbers)
@@ -100,5 +99,6 @@ def read_poll(project: Project, revision: Revision, progress: Progress) -> Poll:
             counting = counting_ballots(ballots, rules)
             if len(given := [each for each in counting if each.submission]) > 1:
                 is_whole = all(each.submission and each.user_id for each in counting)
-                poll.add(given, decisions[image_id], gold=False, whole_for=image_id * is_whole)
+                whole_for = image_id if is_whole else 0
+                poll.add(given, decisions[image_id], gold=False, whole_for=whole_for)
     return poll

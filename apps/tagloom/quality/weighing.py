@@ -69,11 +69,11 @@ def _outdated(project: Project, poll: Poll, probabilities: Doubles) -> list[int]
     fields = "image", "tag", uninterpreted("present"), "confidence"
     stored = np.fromiter(rows.values_list(*fields).iterator(10_000), STORED)
     span = max(np.max(poll.tag_ids), stored["tag"].max(initial=0)) + 1
-    keys = np.asarray(poll.whole_for) * span + poll.tag_ids
+    keys = np.asarray(poll.whole_for) * span + poll.tag_ids  # no image has the id 0
     items = look_up(keys, np.argsort(keys), stored["image"] * span + stored["tag"])
     expected = np.where(stored["present"], probabilities[items], 1 - probabilities[items])
-    stands = (items != NOBODY) & (np.abs(expected - stored["confidence"]) < CLOSE_ENOUGH)
-    return list(np.unique(stored["image"][~(stands & (expected > 0.5))]).tolist())
+    is_close = (expected > 0.5) & (np.abs(expected - stored["confidence"]) < CLOSE_ENOUGH)
+    return list(np.unique(stored["image"][(items == NOBODY) | ~is_close]).tolist())
 
 
 @transaction.atomic

@@ -72,12 +72,14 @@ class Votes:
     items: Ints
     voters: Ints
     kinds: Ints
+    least_voters: int = 0  # for when the last ones may have cast no vote
 
     def table(self) -> Any:
         """Sparse (items, voters × kinds): 1 for each vote."""
         from scipy.sparse import csr_array  # the web process needs only the defaults
 
-        shape = self.items.max(initial=-1) + 1, (self.voters.max(initial=-1) + 1) * len(Vote)
+        voters = max(self.voters.max(initial=-1) + 1, self.least_voters)
+        shape = self.items.max(initial=-1) + 1, voters * len(Vote)
         columns = self.voters.astype(np.int32) * len(Vote) + self.kinds.astype(np.int32)
         return csr_array((np.ones(len(columns)), (self.items.astype(np.int32), columns)), shape)
 
