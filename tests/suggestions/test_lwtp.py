@@ -5,7 +5,7 @@ import pytest
 from tagloom.annotations.models import Answer
 from tagloom.curation.changes import make, plan
 from tagloom.projects.members import remove_member, set_role
-from tagloom.projects.models import Role
+from tagloom.projects.models import Project, Role
 from tagloom.suggestions import similar
 from tagloom.suggestions.extractors import REGIONS
 from tagloom.suggestions.features import read_features
@@ -177,15 +177,23 @@ def test_the_similar_images_follow_a_reopening(library, root):
     assert reopened not in found()
 
 
-def test_the_index_of_similar_images_waits_for_enough_change_and_never_shows_gold(
-    library, root, monkeypatch
+@pytest.mark.parametrize("action", ["make_gold", "reopen", "delete"])
+def test_the_index_of_similar_images_outlasts_a_small_change_but_not_a_large_one(
+    root, monkeypatch, action
 ):
-    library.refresh_from_db()
-    vectors = read_features(library.images.all(), library.extractor)[1][:1]
-    gold = similar_images(library, library.extractor, vectors, 50)[0][0]["id"]
-    monkeypatch.setattr(similar, "STALE_SHARE", 10)
-    monkeypatch.setattr(similar, "read_features", lambda *_: pytest.fail("It was built again."))
-    make(plan(library, root.user, "make_gold", chosen={"id": [gold]}))
-    found = {each["id"] for each in similar_images(library, library.extractor, vectors, 50)[0]}
-    assert found
-    assert gold not in found
+    files = {f"g/{n}.jpg": photo("red" if n < 30 else "blue") for n in range(60)}
+    project = make_project(images=files, labels={name: ["cat"] for name in files})
+    run_jobs()
+    project, reds = Project.objects.get(), [image_id(project, number) for number in range(30)]
+    vectors = read_features(project.images.filter(pk=reds[0]), project.extractor)[1]
+
+    def found():
+        return {each["id"] for each in similar_images(project, project.extractor, vectors, 10)[0]}
+
+    before = found()
+    with monkeypatch.context() as patch:
+        patch.setattr(similar, "read_features", lambda *_: pytest.fail("It was built again."))
+        make(plan(project, root.user, "reopen", chosen={"id": reds[:1]}))
+        assert found() == before - {reds[0]} != before
+    make(plan(project, root.user, action, chosen={"id": reds}))
+    assert len(found() - set(reds)) == 10

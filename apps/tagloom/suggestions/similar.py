@@ -54,7 +54,7 @@ def similar_images(
         )
 
     revision = Revision.read(project.pk)
-    changes = revision.results + revision.order + usable_count
+    changes = 2 * revision.results + usable_count  # it also rises when images are reopened
 
     def shelve(earlier: _Shelf | None) -> _Shelf:
         if earlier and changes - earlier.changes < STALE_SHARE * len(earlier.image_ids):
@@ -64,7 +64,7 @@ def similar_images(
         centre = centre_of(stored)
         return _Shelf(changes, image_ids, centre, Index.of(about(stored, centre)))
 
-    shelf = _shelves.get((project.pk, extractor_key), changes, shelve)
+    shelf = _shelves.get((project.pk, extractor_key, revision.order), changes, shelve)
     if vectors.shape[1] != len(shelf.centre):
         raise ValidationError(f"Vectors of {extractor_key} have {len(shelf.centre)} values.")
     found = shelf.index.search(about(as_one_space(extractor_key, vectors), shelf.centre), count)
