@@ -54,38 +54,39 @@ def guesses_for_many(
 ) -> dict[int, list[Guess]]:
     """`own` has the answers to leave out, for each image id."""
     vocabulary = vocabulary_at(project.revision)
-    pairs: Iterable[tuple[Image, fused.Prior | None]]
-    if vocabulary and project.preannotation_method == PreannotationMethod.FUSED:
-        pairs = priors_of(project, own, vocabulary)
-    else:
-        pairs = ((image, None) for image in project.images.filter(pk__in=own))
-    return {image.pk: guesses(image, own[image.pk], count, prior=prior) for image, prior in pairs}
+    if not (vocabulary and project.preannotation_method == PreannotationMethod.FUSED):
+        images = project.images.filter(pk__in=own)
+        return {image.pk: guesses(image, own[image.pk], count) for image in images}
+    return {
+        image.pk: _from_prior(prior, vocabulary, own[image.pk], count)
+        for image, prior in priors_of(project, own, vocabulary)
+    }
 
 
-def guesses(
-    image: Image,
-    own: TagValues,
-    count: int,
-    method: str | None = None,
-    prior: fused.Prior | None = None,
-) -> list[Guess]:
+def guesses(image: Image, own: TagValues, count: int, method: str | None = None) -> list[Guess]:
     """The best `count`, without the tags that this person has refused."""
     method = method or image.project.preannotation_method
     vocabulary = vocabulary_at(image.project.revision)
     if not vocabulary:
         return []
     if method == PreannotationMethod.FUSED:
-        found = best_guesses(prior or prior_for(image, vocabulary), vocabulary, count + len(own))
-    else:
-        by_name: dict[str, Guess] = {}
-        for stored_id, probability, score in _stored(image, method):
-            name = vocabulary.names_by_id.get(vocabulary.rules.standing_for(stored_id) or 0)
-            if name and probability > 0:
-                by_name.setdefault(name, Guess(name, round(probability, 5), round(score, 5)))
-        found = list(by_name.values())
-    return [guess for guess in found if not own or own.get(vocabulary.id_of(guess.tag), True)][
-        :count
-    ]
+        return _from_prior(prior_for(image, vocabulary), vocabulary, own, count)
+    by_name: dict[str, Guess] = {}
+    for stored_id, probability, score in _stored(image, method):
+        name = vocabulary.names_by_id.get(vocabulary.rules.standing_for(stored_id) or 0)
+        if name and probability > 0:
+            by_name.setdefault(name, Guess(name, round(probability, 5), round(score, 5)))
+    return _unrefused(by_name.values(), vocabulary, own)[:count]
+
+
+def _from_prior(
+    prior: fused.Prior, vocabulary: Vocabulary, own: TagValues, count: int
+) -> list[Guess]:
+    return _unrefused(best_guesses(prior, vocabulary, count + len(own)), vocabulary, own)[:count]
+
+
+def _unrefused(found: Iterable[Guess], vocabulary: Vocabulary, own: TagValues) -> list[Guess]:
+    return [guess for guess in found if not own or own.get(vocabulary.id_of(guess.tag), True)]
 
 
 def _stored(image: Image, method: str) -> list[tuple[int, float, float]]:
