@@ -46,7 +46,7 @@ def waiting(project_id: int, queue: str) -> QuerySet[Any]:
         return open_flags(project_id).order_by("pk")
     if queue == Queue.DISPUTED:
         ours = Image.objects.filter(pk=OuterRef("image"), project=project_id, finished=True)
-        return ResultingTag.objects.filter(Exists(ours), disputed=True).order_by("image", "pk")
+        return ResultingTag.objects.filter(Exists(ours), disputed=True).order_by("image", "tag")
     pair = {"image": OuterRef("image"), "tag": OuterRef("tag")}
     is_present = Exists(ResultingTag.objects.filter(**pair, present=True))
     return Suspicion.objects.filter(
