@@ -1,4 +1,4 @@
-"""Search among unit vectors: exact while that is quick, and by a Faiss index beyond."""
+"""Search for the highest dot products: exact while that is quick, and by a Faiss index beyond."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -26,9 +26,8 @@ def clean() -> None:
     delete_in_chunks(Receipt.objects.filter(created_at__lt=now - DAY))
     delete_in_chunks(Worker.objects.filter(seen_at__lt=now - DAY))
     delete_in_chunks(OrmQ.objects.exclude(key__in=Worker.objects.values("name")))
-    delete_in_chunks(
-        Task.objects.all()
-    )  # django-q2 keeps every failure for good; they are in the log
+    # django-q2 keeps every failure for good. They are in the log.
+    delete_in_chunks(Task.objects.all())
     delete_in_chunks(Delivery.objects.filter(created_at__lt=now - 30 * DAY))
     for export in Export.objects.filter(name="", created_at__lt=now - 7 * DAY):
         delete_export(export, None)
