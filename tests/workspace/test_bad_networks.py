@@ -34,7 +34,7 @@ def test_work_goes_on_through_a_restart_and_survives_a_reload(
     with server:
         page = visit(server=server)
         page.wait_for_function(
-            "performance.getEntriesByType('resource')"
+            "() => performance.getEntriesByType('resource')"
             ".filter(e => /display/.test(e.name) && e.responseEnd).length >= 3"
         )
     type_tag(page, "cat")
