@@ -72,7 +72,7 @@ def trecvid_size() -> None:
         present = rng.random((5000, 345)) < themes[rng.integers(100, size=5000)]
         answered = rng.random(present.shape) < 0.16
         blocks.append(csr_array((np.where(present, YES, NO) * answered).astype(np.int8)))
-    labels = Labels(vstack(blocks, format="csr"), np.zeros(200_000, np.int64))
+    labels = Labels.of(vstack(blocks, format="csr"), np.zeros(200_000, np.int64))
 
     started = time.process_time()
     rbm.train(labels, hidden=HIDDEN, weight_decay=1e-5, passes=PASSES, batch=BATCH, seed=0)

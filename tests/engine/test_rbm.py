@@ -58,7 +58,7 @@ def test_yes_only_data_does_not_teach_that_every_tag_is_present():
 def test_images_finished_before_a_tag_existed_do_not_count_against_it():
     answers = themed(600)
     answers[:500, 11] = 0
-    late = Labels(csr_array(answers), np.where(np.arange(600) < 500, 11, 12))
+    late = Labels.of(csr_array(answers), np.where(np.arange(600) < 500, 11, 12))
     assert marginals(fit(late), {9: YES, 10: YES})[11] > 0.6
     assert marginals(fit(Labels.finished(answers)), {9: YES, 10: YES})[11] < 0.3
 
@@ -66,7 +66,7 @@ def test_images_finished_before_a_tag_existed_do_not_count_against_it():
 def test_it_learns_when_most_answers_are_missing():
     observed = np.random.default_rng(2).random((3000, 12)) < 0.3
     answers = np.where(themed(3000), YES, NO).astype(np.int8) * observed
-    after_yes = marginals(fit(Labels(csr_array(answers), np.zeros(3000, np.int64))), {0: YES})
+    after_yes = marginals(fit(Labels.of(csr_array(answers), np.zeros(3000, np.int64))), {0: YES})
     assert after_yes[1:3].min() > 0.6
     assert after_yes[3:].max() < 0.2
 

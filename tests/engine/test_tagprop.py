@@ -84,7 +84,7 @@ def test_tiny_projects_of_duplicates_stay_finite(images, labelled, tags, vector)
 
 def test_images_finished_before_a_tag_existed_hardly_vote_against_it():
     answers = csr_array(np.int8([[1, 1], [1, 0], [0, 0], [0, -1]]))
-    labels = Labels(answers, existed=np.array([2, 1, 2, 1]))
+    labels = Labels.of(answers, existed=np.array([2, 1, 2, 1]))
     equally_near = Neighbours(np.array([[0, 1, 2, 3]]), np.zeros((1, 4), np.float32))
     voted = votes(equally_near, labels, labels.positives())
     assert voted[0] == pytest.approx([2 / 4, 1 / (3 + UNOBSERVED_WEIGHT)])

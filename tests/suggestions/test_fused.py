@@ -1,6 +1,7 @@
 import pytest
 
 from tagloom.engine.siglip.encoder import Siglip
+from tagloom.galleries.models import Image
 from tagloom.jobs import runner, services
 from tagloom.jobs.models import Job
 from tagloom.projects.models import Project
@@ -8,7 +9,9 @@ from tagloom.projects.tags import change_tag
 from tagloom.projects.vocabulary import current_vocabulary
 from tagloom.suggestions.fused_live import prior_for, priors_of
 from tagloom.suggestions.models import Feature, TextFeature
-from tests.support.data import image_id, make_project, photo
+from tagloom.suggestions.preannotations import guesses
+from tagloom.workspace.screens import LIKELY
+from tests.support.data import image_id, import_labels, make_project, photo
 from tests.support.training import run_jobs, train
 
 
@@ -131,3 +134,16 @@ def test_a_model_that_was_trained_before_the_features_came_is_trained_again(root
     run_jobs()
     open_images = project.images.filter(finished=False).order_by("pk")
     assert [best(root, image.pk)["tag"] for image in open_images] == ["A", "B"]
+
+
+@pytest.mark.parametrize("method", ["fused", "tagprop", "lwtp"])
+def test_starting_tags_alone_give_each_picture_only_its_own_pre_annotation(root, method):
+    colours = ["red", "green", "blue"] * 9
+    project = make_project(images={f"{n}/0.jpg": photo(c) for n, c in enumerate(colours)}, tags=[])
+    rows = "".join(f"{n}/0.jpg,{colour}\n" for n, colour in enumerate(colours[3:], 3))
+    import_labels(project, f"file,tags\n{rows}", partial=True)
+    train(root, project)
+    for number, colour in enumerate(colours[:3]):
+        image = Image.objects.get(project=project, path=f"{number}/0.jpg")
+        likely = [each.tag for each in guesses(image, {}, 3, method) if each.probability >= LIKELY]
+        assert likely == [colour]

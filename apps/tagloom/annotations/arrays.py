@@ -95,4 +95,4 @@ class Results:
             shape=(len(self.images), len(vocabulary)),
         )
         existed = np.searchsorted(vocabulary.id_array, self.images["newest_tag_id"], side="right")
-        return Labels(answers, existed)
+        return Labels.of(answers, existed)

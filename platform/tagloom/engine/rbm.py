@@ -150,8 +150,7 @@ class _Batch:
     def _held_to_answers(self, on: Ints, margins: Floats) -> Ints:
         rows, tags = np.divmod(on, self.labels.tags)
         unanswered = self.labels.answers.toarray().ravel()[on] == 0
-        unobserved = tags >= self.labels.existed[rows]
-        filled = on[unanswered & (unobserved | (margins > WEAK_NEGATIVE))]
+        filled = on[unanswered & (~self.labels.met(rows, tags) | (margins > WEAK_NEGATIVE))]
         return np.sort(np.concatenate([self.yes, filled]))
 
 
@@ -164,11 +163,9 @@ def _ones_at(positions: Ints, rows: int, columns: int) -> csr_array:
 def _frequencies(labels: Labels) -> Floats:
     """How often each tag is present where anything is known about it, smoothed."""
     answers = labels.answers.tocoo()
-    late = answers.col >= labels.existed[answers.row]
-    finished = labels.images - np.searchsorted(
-        np.sort(labels.existed), np.arange(labels.tags), side="right"
-    )
-    seen = finished + np.bincount(answers.col[late], minlength=labels.tags)
+    [met] = labels.weight_that_met(csr_array(np.ones((1, labels.images), np.float32)))
+    late = ~labels.met(answers.row, answers.col)
+    seen = met + np.bincount(answers.col[late], minlength=labels.tags)
     return np.asarray((labels.positive_counts() + 0.5) / (seen + 1), np.float32)
 
 

@@ -1,7 +1,7 @@
 """The answers of the other images that each image consults, and weighted tallies of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -22,6 +22,7 @@ class Ballots:
     columns: Ints  # (answers,)
     answers: Answers  # (answers,)
     tags: int
+    listed: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # as in Labels
 
     @classmethod
     def stacked(cls, parts: Sequence[Self]) -> Self:
@@ -42,13 +43,14 @@ class Ballots:
             np.concatenate([self.columns, other.columns]),
             np.concatenate([self.answers, other.answers]),
             self.tags,
+            np.union1d(self.listed, other.listed) if len(other.listed) else self.listed,
         )
 
     def of_image(self, image: int) -> Self:
         first = image * self.existed.shape[1]
         own = (self.seats >= first) & (self.seats < first + self.existed.shape[1])
         answers = self.seats[own] - first, self.columns[own], self.answers[own]
-        return type(self)(self.existed[[image]], *answers, self.tags)
+        return type(self)(self.existed[[image]], *answers, self.tags, self.listed)
 
     def seats_for(self, column: int) -> Ints:
         """The seats that say yes to a tag."""
@@ -61,13 +63,22 @@ class Ballots:
         return self.total(self._per_answer(weights) * (self.answers == NO))
 
     def seen(self, weights: Floats | float = 1.0) -> Floats:
-        """The weight of the voters that answered the tag, or were finished while it existed."""
+        """The weight of the voters that answered the tag, or met it as in `Labels.met`."""
         images, width = len(self.existed), self.tags + 1
         ends = np.minimum(self.existed, self.tags) + width * np.arange(images)[:, None]
         ending = np.bincount(ends.ravel(), self._per_seat(weights), images * width)
-        finished = ending.reshape(images, width)[:, :0:-1].cumsum(axis=1, dtype=np.float32)[:, ::-1]
+        seen: Floats = ending.reshape(images, width)[:, :0:-1].cumsum(1, np.float32)[:, ::-1]
         late = self.columns >= self.existed.ravel()[self.seats]
-        return finished + self.total(self._per_answer(weights) * late) if late.any() else finished
+        if not late.any():
+            return seen
+        on_list = np.isin(self.columns, self.listed) & (self.existed.ravel()[self.seats] == 0)
+        has_list = np.zeros(self.existed.size, bool)
+        has_list[self.seats[on_list & (self.answers == YES)]] = True
+        lists = (self._per_seat(weights) * has_list).reshape(self.existed.shape)
+        seen[:, self.listed] += lists.sum(axis=1, keepdims=True)
+        late &= ~(on_list & has_list[self.seats])
+        seen += self.total(self._per_answer(weights) * late)
+        return seen
 
     def total(self, values: Floats) -> Floats:
         """Add up one value for each answer."""

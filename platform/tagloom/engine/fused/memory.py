@@ -24,6 +24,7 @@ class Memory:
     starts: Ints
     columns: Ints
     answers: Answers
+    listed: Ints
 
     @classmethod
     def of(cls, ids: Ints, vectors: Floats, labels: Labels, centre: Floats, seed: int = 0) -> Self:
@@ -41,7 +42,7 @@ class Memory:
     @classmethod
     def _of(cls, ids: Ints, index: Index, has_picture: Bools, labels: Labels) -> Self:
         answers = labels.answers
-        parts = labels.existed, answers.indptr, answers.indices, answers.data
+        parts = labels.existed, answers.indptr, answers.indices, answers.data, labels.listed
         return cls(np.asarray(ids, np.int64), index, has_picture, *parts)
 
     def renewed(
@@ -78,6 +79,7 @@ class Memory:
             self.columns[entries],
             self.answers[entries],
             tags,
+            self.listed,
         )
 
     def tally(self, tags: int) -> Floats:

@@ -5,7 +5,7 @@ some source moves the tag's log odds from those of its frequency.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 
 import numpy as np
@@ -98,6 +98,7 @@ def gather(
 
     queries = about(vectors, centre)
     alike = lookalikes.find(queries, memories, tags)
+    gallery = replace(gallery, listed=alike.ballots.listed)
     weights, accounted = alike.regression()
     explained = (weights[:, None] @ alike.vectors)[:, 0]
     # Lookalikes say nothing of a tag that was created after they were finished.
@@ -121,9 +122,11 @@ def gather(
 
 def _frequency(counts: Floats, seen: Floats) -> Floats:
     """Each tag's share of the images that saw it, shrunk towards the average tag's."""
-    tags = max(counts.shape[1], 1)
-    uses = counts.sum(axis=1, keepdims=True) + TAGS_PER_IMAGE
-    average = np.minimum(uses / (seen.sum(axis=1, keepdims=True) + tags), 0.5)
+    if not (tags := counts.shape[1]):
+        return counts
+    # Each tag has one say in that, or a single much-swept one would stand for them all.
+    shares = (counts + TAGS_PER_IMAGE / tags) / (seen + 1)
+    average = np.minimum(shares.mean(axis=1, keepdims=True), 0.5)
     frequency: Floats = (counts + PRIOR_USES) / (seen + PRIOR_USES / average)
     return frequency
 

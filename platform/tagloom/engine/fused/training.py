@@ -127,15 +127,20 @@ def _held_out(corpus: Corpus, trust: Trust, trials: Iterable[Trial]) -> HeldOut:
 def _examples(
     corpus: Corpus, trials: list[Trial], weight: float, rng: np.random.Generator
 ) -> Examples:
-    """Every yes, and a weighted sample of the absences that keeps the plausible ones."""
+    """Every yes, and a weighted sample of the absences that keeps the plausible ones.
+
+    An open image's few answers were picked for their tags, so they say little of tags in general.
+    """
     parts = []
     for trial in trials:
         labels = corpus.labels.of_images(trial.rows)
         present = labels.positives().toarray() > 0
         plausible = 10 * sigmoid(Trust.linear().logits(trial.signals)) + 8 / labels.tags
         chance = np.where(present, 1, np.minimum(plausible, 1))
-        kept = observed(labels) & (rng.random(chance.shape) < chance)
-        parts.append((trial.signals[:, kept].T, present[kept], weight / chance[kept]))
+        known = observed(labels)
+        kept = known & (rng.random(chance.shape) < chance)
+        say = np.where(labels.existed, 1, known.mean(axis=1, dtype=np.float32) ** 2)[:, None]
+        parts.append((trial.signals[:, kept].T, present[kept], (weight * say / chance)[kept]))
     signals, present, weights = (np.concatenate(each) for each in zip(*parts, strict=True))
     order = rng.permutation(len(present))
     return Examples(signals[order], present[order], weights[order])

@@ -13,8 +13,8 @@ UNOBSERVED_WEIGHT = 0.05
 
 
 def observed(labels: Labels) -> Bools:
-    """(images, tags): whether the tag was answered, or existed when the image was finished."""
-    known: Bools = np.arange(labels.tags) < labels.existed[:, None]
+    """(images, tags): whether the tag was answered, or met and left out."""
+    known = labels.met(np.arange(labels.images)[:, None], np.arange(labels.tags))
     known[labels.answers.nonzero()] = True
     return known
 
@@ -33,14 +33,9 @@ def votes(neighbours: Neighbours, labels: Labels, carried: csr_array) -> Floats:
 
 def _unobserved_share(shares: csr_array, labels: Labels, carried: csr_array) -> Floats:
     """Σ_j π_ij over the neighbours that say nothing of w, without a dense matrix of them all."""
-    images = np.arange(labels.images)
-    first_unknown = csr_array(
-        (np.ones(labels.images, np.float32), (images, np.minimum(labels.existed, labels.tags))),
-        (labels.images, labels.tags + 1),
-    )
-    too_early = (shares @ first_unknown).toarray()[:, :-1].cumsum(axis=1)
+    unmet = shares.sum(axis=1)[:, None] - labels.weight_that_met(shares)
     # An image can still have an answer or a hint for a tag that is younger than its submission.
     stated = (abs(labels.answers).maximum(carried)).tocoo()
-    stated.data = np.minimum(stated.data, 1) * (stated.col >= labels.existed[stated.row])
-    share: Floats = np.clip(too_early - (shares @ stated).toarray(), 0, 1)
+    stated.data = np.minimum(stated.data, 1) * ~labels.met(stated.row, stated.col)
+    share: Floats = np.clip(unmet - (shares @ stated).toarray(), 0, 1)
     return share
