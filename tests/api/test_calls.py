@@ -17,7 +17,7 @@ def test_a_token_can_be_narrowed_expire_and_be_revoked(project, root):
     assert reading.get("projects/zoo/members/")
     assert "only read" in reading.refusal("projects/zoo/next/")
     assert tagging.next(project)
-    assert "Only a manager" in tagging.refusal("projects/zoo/train/")
+    assert "may only tag" in tagging.refusal("projects/zoo/train/")
 
     here = Api(root.user, project="zoo")
     assert [each["slug"] for each in here.get("projects/")["results"]] == ["zoo"]
@@ -50,6 +50,24 @@ def test_a_call_with_a_key_is_made_once_and_no_secret_is_stored(project, manager
     secret = call("tokens/", {"name": "x"}, "c").json()["token"]
     assert call("tokens/", {"name": "x"}, "c").status_code == 409
     assert secret not in str(list(Receipt.objects.values()))
+
+
+def test_a_key_tells_uploads_apart_by_their_content(project, manager):
+    def upload(content):
+        body = {"files": [SimpleUploadedFile("new.jpg", content)]}
+        options = {"format": "multipart", "headers": {"Idempotency-Key": "a"}}
+        return manager.call("post", "projects/zoo/imports/", body, **options).status_code
+
+    first = photo()
+    assert [upload(first), upload(first), upload(photo())] == [202, 202, 409]
+    run_jobs()
+    assert project.images.filter(path="new.jpg").exists()
+
+
+def test_refusals_name_the_time_and_the_bin(project, manager):
+    assert "has passed" in manager.refusal("tokens/", name="x", expires_at="2020-01-01T00:00Z")
+    manager.call("delete", f"projects/{manager.post('projects/', name='Old')['slug']}/")
+    assert "in the bin" in manager.refusal("projects/", name="Old", slug="old")
 
 
 def test_many_submissions_are_stored_all_or_none(project, ann):

@@ -17,7 +17,15 @@ from tagloom.projects.ownership import links, owned_models, rows_of
 from tagloom.quality.weighing import weigh
 from tagloom.users.models import User
 from tests.support.campaign import full_campaign
-from tests.support.data import Api, exported, image_id, import_files, make_project, tags_by_file
+from tests.support.data import (
+    Api,
+    exported,
+    image_id,
+    import_files,
+    import_labels,
+    make_project,
+    tags_by_file,
+)
 from tests.support.training import run_jobs, train
 
 CHANGES = [
@@ -90,6 +98,44 @@ def test_a_reopened_image_keeps_its_tags_until_someone_submits_anew(labelled, ma
     assert (bob.next(labelled), manager.tags(first)) == (first, ["cat"])
     bob.submit(first, "dog")
     assert manager.tags(first) == ["dog"]
+
+
+def test_undoing_a_reopening_leaves_what_has_been_finished_anew(labelled, manager, bob):
+    change = manager.change("reopen", filter={})
+    bob.submit(first := image_id(labelled, 0), "dog")
+    manager.undo(change)
+    assert (manager.tags(first), len(manager.paths(state="finished"))) == (["dog"], 5)
+
+
+@pytest.mark.parametrize("again", ["cat", "sun"])
+def test_importing_again_never_overrules_a_correction(project, manager, bob, again):
+    import_labels(project, "file,tags\ng/0.jpg,cat\ng/1.jpg,cat\n")
+    manager.change("reopen", filter={})
+    bob.submit(corrected := image_id(project, 0), "dog")
+    import_labels(project, f"file,tags\ng/0.jpg,{again}\ng/1.jpg,{again}\n")
+    assert (manager.tags(corrected), manager.tags(image_id(project, 1))) == (["dog"], [again])
+    # Only a row that says something new finishes a reopened image.
+    assert ("g/1.jpg" in manager.paths(state="finished")) == (again == "sun")
+
+
+def test_an_annotator_cannot_change_what_has_become_gold(labelled, manager, ann):
+    manager.change("make_gold", filter={"id": [first := image_id(labelled, 0)]})
+    assert "settled" in ann.refusal(f"images/{first}/submit/", positive=["junk"])
+    assert manager.tags(first) == ["cat"]
+    assert not labelled.tags.filter(name="junk")
+
+
+def test_a_tag_is_not_merged_out_of_its_group(project, manager):
+    manager.post("projects/zoo/tag-groups/", name="Pets", required=True, tags=["cat", "dog"])
+    plan = {"action": "merge", "tag": "cat", "into": "sun"}
+    assert "in the group “Pets”" in manager.refusal("projects/zoo/changes/", **plan)
+    manager.change("merge", tag="cat", into="dog")
+
+
+def test_a_deletion_cannot_be_undone_after_a_purge(labelled, manager):
+    change = manager.change("delete", filter={"tag": ["cat"]})
+    manager.post("projects/zoo/purge-images/")
+    assert "purged" in manager.refusal(f"projects/zoo/changes/{change['id']}/undo/")
 
 
 def test_deleted_images_are_out_of_reach_until_restored_and_gone_once_purged(

@@ -154,3 +154,14 @@ def test_imported_labels_never_replace_a_persons_work(project, ann):
     assert (ann.tags(image_id(project, 0)), ann.tags(image_id(project, 1))) == (["cat"], ["dog"])
     assert report.labelled == 1
     assert "already finished g/0.jpg" in report.problems[0]
+
+
+@pytest.mark.parametrize("stop", ["excluded", "closed"])
+def test_who_may_not_work_creates_no_tags(project, ann, manager, stop):
+    if stop == "closed":
+        manager.patch("projects/zoo/", status="closed")
+    else:
+        set_standing(project.pk, ann.user, Standing.EXCLUDED, None)
+    response = ann.call("post", f"images/{image_id(project, 0)}/submit/", {"positive": ["spam"]})
+    assert response.status_code == 403
+    assert not project.tags.filter(name="spam")

@@ -267,6 +267,16 @@ def test_priorities_and_assignments_set_whose_turn_a_gallery_is(db, root):
     assert other.get(f"images/{other.next(project)}/")["gallery"] == "a"
 
 
+def test_an_assigned_gallery_is_its_peoples_alone_until_they_are_removed(project, manager):
+    one, other = crowd(project, 2)
+    manager.patch(f"projects/zoo/galleries/{project.galleries.get().pk}/", assignees=["person1"])
+    assert one.submit(image_id(project, 0), "cat")["surplus"]
+    assert not other.submit(image_id(project, 1), "cat")["surplus"]
+    assert (one.next(project), manager.paths(tag="cat")) == (None, ["g/1.jpg"])
+    manager.post("projects/zoo/removals/", username="person1")
+    assert one.next(project) == image_id(project, 0)
+
+
 def test_random_order_gives_every_image_once_in_another_order(db):
     project = make_project(images=30, work_order="random")
     [person], given = crowd(project, 1), []

@@ -38,9 +38,9 @@ def store_submissions(
         submission.active_ms = max(submission.active_ms, work.active_ms)
         if submission.pk is None:
             continue
-        # An import that is repeated writes nothing.
+        # An import that is repeated writes nothing, also where its image has been reopened since.
         same = submission.imported and work.answers == history_of[work.image_id].current()
-        if submission.superseded or not same:
+        if not same:
             submission.updated_at, submission.superseded = timezone.now(), None
             submission.save()
             changed.append(submission)

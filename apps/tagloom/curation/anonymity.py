@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from tagloom.annotations.models import Restriction, Standing
 from tagloom.core.chunks import id_chunks
+from tagloom.galleries.planning import end_assignments
 from tagloom.jobs.kinds import Lane, Progress, job
 from tagloom.jobs.runner import start
 from tagloom.jobs.services import enqueue
@@ -24,6 +25,7 @@ QUICK = 2000  # changes in the project
 @transaction.atomic
 def remove_person(project: Project, user: User, by: User | None, *, anonymise: bool) -> None:
     remove_member(project, user, by)
+    end_assignments(project.pk, user)  # or their galleries would wait for them for good
     if not anonymise:
         return
     project.entrants.filter(user=user).delete()

@@ -64,6 +64,13 @@ def _check_merge(change: Change, revision: Revision) -> None:
         change.tag_id not in set(rules.ancestors(change.into_id or 0)),
         f"“{change.into}” is a kind of “{change.tag}”. Merge them the other way round.",
     )
+    lineage = {change.into_id, *rules.ancestors(change.into_id or 0)}
+    for group in rules.groups:
+        require(
+            change.tag_id not in group.tag_ids or not lineage.isdisjoint(group.tag_ids),
+            f"“{change.tag}” is in the group “{group.name}”, and “{change.into}” is not. "
+            "Change the group first.",
+        )
 
 
 def _affected(change: Change) -> QuerySet[Image]:
@@ -111,6 +118,8 @@ def undo(change: Change, by: User | None) -> Change:
         change.undone_at = timezone.now()
         standing = Change.objects.filter(pk=change.pk, undone_at=None)
         require(standing.update(undone_at=change.undone_at), "This has been undone already.")
+        if change.action in OPERATIONS and change.images and change.filter is None:
+            require(change.listed.exists(), "Its images have been purged.")
         LogEntry.add(revision.pk, by, f"Undid: {change}")
         _set_going(change, revision)
     change.refresh_from_db()

@@ -57,9 +57,10 @@ def _reopen(revision: Revision, change: Change, image_ids: list[int]) -> None:
 
 
 def _close_again(revision: Revision, change: Change, image_ids: list[int]) -> None:
-    Submission.objects.filter(image__in=image_ids, superseded=change.created_at).update(
-        superseded=None
-    )
+    """Where people have finished an image anew, their work stands."""
+    still_open = Image.with_deleted.filter(pk__in=image_ids, finished=False)
+    earlier = Submission.objects.filter(image__in=still_open, superseded=change.created_at)
+    earlier.update(superseded=None)
     derive_results(revision, image_ids)
     Lease.objects.filter(image__in=image_ids, image__finished=True, purpose=Purpose.WORK).delete()
 

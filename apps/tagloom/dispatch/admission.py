@@ -13,6 +13,7 @@ from tagloom.annotations.rules import Rules, rules_at
 from tagloom.core.sql import prepared
 from tagloom.dispatch.availability import left_for
 from tagloom.dispatch.models import Lease
+from tagloom.galleries.models import Assignment
 from tagloom.projects.models import Entrant, Revision, Role, Status
 from tagloom.quality.practice import practice_left
 from tagloom.studies import services as studies
@@ -31,6 +32,11 @@ class Detour(PermissionDenied):
 @prepared
 def _entrants(project_id: int, user_id: int) -> QuerySet[Entrant]:
     return Entrant.objects.filter(project=project_id, user=user_id).select_related("invitation")
+
+
+@prepared
+def _assignees(image_id: int) -> QuerySet[Assignment, int]:
+    return Assignment.objects.filter(gallery__images=image_id).values_list("user", flat=True)
 
 
 @dataclass
@@ -61,6 +67,13 @@ class Admission:
         if self._is_capped():
             return Detour(_("This project has all the work that it asked for. Thank you."))
         return self.suspension()
+
+    def may_take(self, image_id: int) -> bool:
+        """Whether the person's work counts on an image that they were not given."""
+        if self.obstacle():
+            return False
+        assignees = _assignees(image_id) if self.role == Role.ANNOTATOR else []
+        return not assignees or self.user.pk in assignees
 
     def check(self, *, sweeping: bool) -> None:
         """Raise the detour, if this way of working is not open to the person now."""

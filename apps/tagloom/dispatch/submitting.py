@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from tagloom.annotations.drafts import current_answers
 from tagloom.annotations.models import Purpose, Submission
@@ -67,6 +69,8 @@ def submit(project_id: int, user: User, role: Role, work: Work) -> Submission:
         _place(submission, admission, own, len(leases) - len(lapsed) - bool(own))
     elif suspension := admission.suspension():
         raise suspension
+    elif role == Role.ANNOTATOR and submission.purpose == Purpose.WORK and _is_gold(image_id):
+        raise ValidationError(_("A manager has settled this image, so it stays as it is."))
 
     store_submissions(user, [(submission, work)])
     if is_new and submission.purpose != Purpose.BARRED:
@@ -84,11 +88,15 @@ def submit(project_id: int, user: User, role: Role, work: Work) -> Submission:
     return submission
 
 
+def _is_gold(image_id: int) -> bool:
+    return any(image.duty == Duty.GOLD for image in _places([image_id]))
+
+
 def _place(submission: Submission, admission: Admission, lease: Lease | None, others: int) -> None:
     """`others` is how many other people hold a lease of the image."""
     [image], rules = _places([submission.image_id]), admission.rules
     # Whoever was given an image may finish it, also if the project has been closed since.
-    allowed = admission.user.pk not in rules.restricted if lease else not admission.obstacle()
+    allowed = admission.user.pk not in rules.restricted if lease else admission.may_take(image.pk)
     practice = admission.practice_left() if allowed else []
     if image.pk in practice:
         purpose = Purpose.PRACTICE
@@ -116,7 +124,9 @@ def import_submissions(
     image_ids = {work.image_id for _, work in works}
     earlier = {(each.image_id, each.user_id): each for each in _submissions(image_ids)}
     imported = {
-        image_id for (image_id, _), each in earlier.items() if each.imported and not each.surplus
+        each.image_id
+        for each in earlier.values()
+        if each.imported and not (each.surplus or each.superseded)
     }
     full = {each.pk for each in _places(image_ids) if not rules.room(each.finished, 0)} - imported
     by_user: defaultdict[User | None, list[tuple[Submission, Work]]] = defaultdict(list)
@@ -125,7 +135,8 @@ def import_submissions(
             project_id=project_id, image_id=work.image_id, user=user, imported=True, surplus=True
         )
         submission.newest_tag_id = newest_tag_id
-        submission.surplus &= work.image_id in full
+        has_no_place = submission.surplus or submission.superseded is not None
+        submission.surplus = has_no_place and work.image_id in full
         by_user[user].append((submission, work))
     changed = {each.image_id for user in by_user for each in store_submissions(user, by_user[user])}
     derive_results(revision, changed)

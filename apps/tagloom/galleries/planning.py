@@ -32,3 +32,9 @@ def plan_gallery(
         )
     revision.advance("rules")
     LogEntry.add(revision.pk, by, f"Changed the priority or the people of the gallery “{gallery}”")
+
+
+@transaction.atomic
+def end_assignments(project_id: int, user: User) -> None:
+    Revision.lock(project_id).advance("rules")
+    Assignment.objects.filter(gallery__project=project_id, user=user).delete()

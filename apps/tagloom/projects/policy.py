@@ -69,6 +69,8 @@ class Fetcher(Generic[Row]):
         if row is None or role is None:
             raise Http404(f"There is no such {self.noun}, or you have no access to it.")
         if not role.includes(needed):
+            if Role(row.own_role).includes(needed):
+                raise PermissionDenied("This token may only tag.")
             raise PermissionDenied(f"Only a {needed} of the project may do this.")
         return row, role
 

@@ -1,12 +1,15 @@
+from datetime import datetime
+
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.urls import path
+from django.utils import timezone
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tagloom.core.schema import documented
-from tagloom.core.validation import KnownFieldsOnly, validated
+from tagloom.core.validation import KnownFieldsOnly, require, validated
 from tagloom.users import services
 from tagloom.users.apiview import Api
 from tagloom.users.models import ApiToken, User
@@ -29,6 +32,10 @@ class Token(KnownFieldsOnly, serializers.ModelSerializer[ApiToken]):
     class Meta:
         model = ApiToken
         fields = ("id", "name", "scope", "project", "expires_at", "created_at", "token")
+
+    def validate_expires_at(self, moment: datetime | None) -> datetime | None:
+        require(not moment or moment > timezone.now(), "That time has passed.")
+        return moment
 
 
 class Me(Api):

@@ -2,10 +2,11 @@
 
 import hashlib
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 import orjson
 from django.core.exceptions import PermissionDenied
+from django.core.files.uploadedfile import UploadedFile
 from django.db import DatabaseError, InterfaceError, transaction
 from django.db.models import QuerySet
 from rest_framework.exceptions import APIException
@@ -26,6 +27,12 @@ class Conflict(APIException):
 class _Repeated(Exception):  # noqa: N818
     def __init__(self, receipt: Receipt) -> None:
         self.receipt = receipt
+
+
+def _fingerprint(upload: "UploadedFile[Any]") -> list[object]:
+    digest = hashlib.file_digest(cast(Any, upload.file), "sha256").hexdigest()
+    upload.seek(0)
+    return [upload.name, digest]
 
 
 class Api(GenericAPIView[Any]):
@@ -70,7 +77,7 @@ class Api(GenericAPIView[Any]):
 
     def _open_receipt(self, request: Request, key: str) -> Receipt:
         call = hashlib.sha256(f"{request.method} {request.get_full_path()}".encode())
-        call.update(orjson.dumps(request.data, default=str, option=orjson.OPT_SORT_KEYS))
+        call.update(orjson.dumps(request.data, default=_fingerprint, option=orjson.OPT_SORT_KEYS))
         with transaction.atomic():
             receipt, is_new = Receipt.objects.get_or_create(
                 {"call": call.hexdigest()}, user=self.user, key=digest_of(key)

@@ -18,13 +18,13 @@ from tagloom.core.schema import Shape, documented
 from tagloom.core.validation import Id, KnownFieldsOnly, require, validated
 from tagloom.dispatch import leases
 from tagloom.dispatch.api.images import ImageRow, image_rows
+from tagloom.dispatch.new_tags import with_own_tags
 from tagloom.dispatch.offers import Offer
 from tagloom.dispatch.submitting import submit
 from tagloom.galleries.access import ImageApi, fetch_image_details
 from tagloom.projects import policy
 from tagloom.projects.apiview import ProjectApi
 from tagloom.projects.models import PreannotationMethod, Project, Role, SuggestionMethod
-from tagloom.projects.tags import with_tags
 from tagloom.projects.vocabulary import MAX_TAGS, vocabulary_at
 from tagloom.quality.practice import lesson_for
 from tagloom.users.models import User
@@ -104,7 +104,7 @@ class Remark(KnownFieldsOnly):
 @transaction.atomic
 def _hand_in(project: Project, user: User, role: Role, image_id: int, body: Any) -> dict[str, Any]:
     names = body["positive"] + body["negative"] if policy.may_create_tags(project, role) else []
-    vocabulary = with_tags(project.revision, names, user, proposed=role != Role.MANAGER)
+    vocabulary = with_own_tags(project, user, role, names)
     answers = tag_values(vocabulary, body["positive"], body["negative"])
     shown = {vocabulary.id_of(name): source for name, source in body["shown"].items()}
     work = Work(image_id, answers, shown, body["active_ms"], body["odds"])

@@ -20,7 +20,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=200)),
-                ('slug', models.SlugField(help_text='Names the project in addresses and commands.', unique=True)),
+                ('slug', models.SlugField(error_messages={'unique': 'A project has this slug already. It may be in the bin.'}, help_text='Names the project in addresses and commands.', unique=True)),
                 ('guidelines', models.TextField(blank=True, help_text='Annotators read these on their first visit, and when they change.', max_length=20000)),
                 ('status', models.CharField(choices=[('open', 'Open'), ('paused', 'Paused: annotators are asked to come back later'), ('closed', 'Closed: annotators are told that the work is over')], default='open', max_length=10)),
                 ('submission_cap', models.PositiveIntegerField(blank=True, help_text='Work stops when people have submitted this many images. Empty for no cap.', null=True, verbose_name='most submissions')),

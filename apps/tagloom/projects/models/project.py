@@ -68,7 +68,11 @@ class Alive(models.Manager[Row]):
 
 class Project(models.Model):
     name = models.CharField(max_length=200)
-    slug = models.SlugField(unique=True, help_text="Names the project in addresses and commands.")
+    slug = models.SlugField(
+        unique=True,
+        help_text="Names the project in addresses and commands.",
+        error_messages={"unique": "A project has this slug already. It may be in the bin."},
+    )
     guidelines = models.TextField(
         blank=True,
         max_length=20_000,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
@@ -14,11 +14,9 @@ from tagloom.annotations.serializers import ActiveTime, ShownTags
 from tagloom.annotations.submissions import Work
 from tagloom.dispatch import leases, submitting
 from tagloom.dispatch.admission import Detour
+from tagloom.dispatch.new_tags import with_own_tags
 from tagloom.dispatch.offers import Offer
 from tagloom.dispatch.sweeps import renew_holdings
-from tagloom.projects import policy
-from tagloom.projects.models import Role
-from tagloom.projects.tags import with_tags
 from tagloom.projects.vocabulary import vocabulary_at
 from tagloom.quality.practice import lesson_for
 from tagloom.workspace import screens
@@ -103,12 +101,10 @@ def answer(desk: Desk, body: Json) -> Json:
     if body["create"]:
         image, role = desk.fetch(body["image"])
         vocabulary = vocabulary_at(image.project.revision)
-        if new := [name for name in body["changes"] if name not in vocabulary]:
-            if not policy.may_create_tags(image.project, role):
-                raise PermissionDenied(_("The manager has closed this project's vocabulary."))
-            for name in body["changes"].keys() - new:
+        for name in body["changes"]:
+            if name in vocabulary:
                 vocabulary.id_in_use(name)  # a message that is refused creates nothing
-            with_tags(image.project.revision, new, desk.user, proposed=role != Role.MANAGER)
+        with_own_tags(image.project, desk.user, role, body["changes"])
     return answer_all([(desk, body)])[0]
 
 
