@@ -15,7 +15,7 @@ from tagloom.jobs.kinds import Unwatched
 from tagloom.projects.ownership import owned_models, rows_of
 from tagloom.site.cleaning import clean
 from tests.support.campaign import full_campaign
-from tests.support.data import exported, image_id, make_project, photo
+from tests.support.data import exported, image_id, import_files, make_project, photo
 from tests.support.processes import new_installation, tagloom
 
 
@@ -107,3 +107,39 @@ def test_a_split_leaves_no_set_empty_for_lack_of_galleries(db):
     two = make_project("two", {f"{number % 2}/{number}.jpg": photo() for number in range(10)})
     with pytest.raises(ValidationError, match="set empty"):
         splits(two)
+
+
+def test_two_shares_are_for_training_and_testing(manager):
+    assert manager.post("projects/zoo/exports/", split=[75, 25])["options"]["split"] == [75, 0, 25]
+    for split in ([100], [25] * 4, ["80-20"]):
+        assert "such as 80/20" in manager.refusal("projects/zoo/exports/", split=split)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"filter": {"tag": ["cat", "nope"]}}, "“nope” is not a tag"),
+        ({"filter": {"any_tag": ["cat", "nope"]}}, "“nope” is not a tag"),
+        ({"filter": {"not_tag": ["nope"]}}, "“nope” is not a tag"),
+        ({"filter": {"gallery": "nope"}}, "“nope” is not a gallery"),
+        ({"filter": {"annotator": "nope"}}, "“nope” is not a member"),
+        ({"format": "time-ranges"}, "are for videos"),
+    ],
+)
+def test_a_slip_is_refused_and_does_not_pass_for_an_empty_export(project, manager, options, cause):
+    assert cause in manager.refusal("projects/zoo/exports/", name="v1", **options)
+    assert not Export.objects.exists()
+    with pytest.raises(ValidationError, match=cause):
+        exported(project, **options)
+
+
+def test_a_filter_may_name_a_member_with_no_work_or_a_worker_who_has_left(project, ann, bob):
+    ann.submit(image_id(project, 0), "cat")
+    project.memberships.filter(user=ann.user).delete()
+    for name, rows in (("ann", 1), ("bob", 0)):
+        assert exported(project, filter={"annotator": name, "gallery": "g/"}).count(b".jpg") == rows
+
+
+def test_importing_a_projects_archive_points_to_unpacking(project):
+    report = import_files(project, {"zoo.zip": exported(project, format="archive")})
+    assert ["unpack" in problem for problem in report.problems] == [True]

@@ -1,6 +1,5 @@
 import io
 import json
-import zipfile
 from itertools import count
 
 import pytest
@@ -77,15 +76,18 @@ def test_machine_labels_never_come_back_as_peoples(project, manager, kind):
         exported(project, format=kind, machine_above=0.5, images=True),
         make_project("copy", 0, []),
     )
-    archive = zipfile.ZipFile(io.BytesIO(content))
     import_files(copy, {"export.zip": content})
     assert tags_by_file(copy)["g/0.jpg"] == "cat"
-    if kind in ("xmp", "text"):
-        assert b"dog" in archive.read("g/0.jpg.xmp" if kind == "xmp" else "g/0.jpg.machine.txt")
-    else:
-        assert [each.tag.name for each in copy.images.get(path="g/0.jpg").predictions.all()] == [
-            "dog"
-        ]
+    assert [each.tag.name for each in copy.images.get(path="g/0.jpg").predictions.all()] == ["dog"]
+
+
+def test_a_split_imagefolder_labels_the_images_that_it_came_from(db):
+    files = {f"g/{number}.jpg": photo() for number in range(4)}
+    source = make_project("source", files, labels={"g/0.jpg": ["cat"], "g/3.jpg": ["dog"]})
+    content = exported(source, format="imagefolder", images=True, split=[50, 50])
+    copy = make_project("copy", files)
+    assert import_labels(copy, {"export.zip": content}).problems == []
+    assert exported(copy) == exported(source)
 
 
 @pytest.mark.parametrize("kind", ["csv", "wide", "label-studio"])

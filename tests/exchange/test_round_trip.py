@@ -154,3 +154,22 @@ def test_the_short_cut_for_untouched_images_stores_what_the_long_way_does(db, mo
     short = stored("short")
     monkeypatch.setattr(applying, "finish_untouched", lambda project_id, answers: set())
     assert short == stored("long")
+
+
+@pytest.mark.parametrize("preview", [True, False])
+def test_starting_tags_after_a_submission_are_left_out_with_a_note(project, ann, preview):
+    ann.submit(image_id(project, 0), "cat")
+    rows = "file,tags\ng/0.jpg,owl\ng/1.jpg,dog\n"
+    report = import_labels(project, rows, partial=True, preview=preview)
+    assert (report.started, report.new_tags) == (1, 0)
+    assert ["1, such as g/0.jpg" in problem for problem in report.problems] == [True]
+    assert Answer.objects.filter(image=image_id(project, 0)).count() == 1
+
+
+def test_a_retired_tag_is_noted_once_and_refused_as_a_filter(project, manager):
+    manager.change("retire", tag="sun")
+    report = import_labels(project, "file,tags,state\ng/0.jpg,sun|cat,\ng/1.jpg,sun,open\n")
+    assert (report.labelled, report.started) == (1, 0)
+    assert ["Line 2: the tag “sun” is retired" in each for each in report.problems] == [True]
+    with pytest.raises(ValidationError, match="retired"):
+        exported(project, filter={"tag": ["sun"]})

@@ -3,6 +3,7 @@ import struct
 import cv2
 import numpy as np
 import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from tagloom.galleries.reports import ImageReport
@@ -48,6 +49,13 @@ def test_each_shot_gives_a_frame_and_tags_are_exported_as_time_ranges(project, m
     ]
     assert import_files(project, {"trip/film.mp4": film}).known == 3
     assert "different video" in import_files(project, {"trip/film.mp4": film + b" "}).problems[0]
+
+
+def test_importing_a_video_again_tells_of_its_frames_in_the_bin(project, film):
+    project.images.filter(position__gt=0).update(deleted_at=timezone.now())
+    report = import_files(project, {"trip/film.mp4": film})
+    assert report.known == 1
+    assert ["bin are left out (2)" in problem for problem in report.problems] == [True]
 
 
 def test_progress_moves_within_one_video(db, film):

@@ -2,9 +2,15 @@ import re
 import socket
 import stat
 
+import click
 import httpx
+import pytest
+from django.core.exceptions import ValidationError
 from django.core.management import call_command
 
+from tagloom.projects.models import Project
+from tagloom.site.commands.exporting import export
+from tagloom.site.commands.importing import import_
 from tagloom.users.models import User
 from tests.support.data import PASSWORD, photo, write_files
 from tests.support.processes import (
@@ -78,6 +84,60 @@ def test_mistakes_get_one_clear_line(project, tmp_path):
             done = tagloom(*words, cwd=tmp_path)
             assert (done.returncode, done.stderr.count("\n")) == (1, 1)
             assert cause in done.stderr
+
+
+def run(command, *words):
+    command.main(list(map(str, words)), standalone_mode=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("a.XLSX", b"PK"),
+        ("a.json", b"["),
+        ("a.xml", b"<?xml"),
+        ("a.txt", b"file,"),
+        ("a", b"file,"),
+    ],
+)
+def test_an_exports_name_chooses_its_format(project, tmp_path, name, start):
+    run(export, "zoo", "-o", tmp_path / name)
+    assert (tmp_path / name).read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("-o a.zip", "is a .csv file"),
+        ("-o a.xlsx --format csv", "is a .csv file"),
+        ("-o a.csv --images --freeze v2", "is a .zip file"),
+        ("-o a.txt --format text", "is a .zip file"),
+        ("-o a.csv --version v1", "is a .xlsx file"),
+        ("-o a.xlsx --version v1 --format xlsx", "Leave out --format"),
+        ("-o a.xlsx --version v1 --any-tag cat", "Leave out --any-tag"),
+    ],
+)
+def test_an_export_that_would_mislead_is_refused(project, tmp_path, monkeypatch, words, cause):
+    monkeypatch.chdir(tmp_path)
+    run(export, "zoo", "-o", "kept.xlsx", "--freeze", "v1")
+    run(export, "zoo", "-o", "again.xlsx", "--version", "v1")
+    assert (tmp_path / "again.xlsx").read_bytes() == (tmp_path / "kept.xlsx").read_bytes()
+    with pytest.raises(ValidationError, match=cause):
+        run(export, "zoo", *words.split())
+    assert (list(tmp_path.glob("a.*")), project.exports.count()) == ([], 1)
+
+
+def test_importing_a_projects_archive_makes_no_project_and_points_to_unpack(project, tmp_path):
+    run(export, "zoo", "--format", "archive", "-o", tmp_path / "zoo.zip")
+    with pytest.raises(click.ClickException, match="tagloom unpack"):
+        run(import_, "new", tmp_path / "zoo.zip")
+    assert Project.objects.count() == 1
+
+
+def test_a_list_of_projects_says_when_it_is_cut(db):
+    Project.objects.bulk_create(Project(slug=f"p{n:02}", name="P") for n in range(23))
+    with pytest.raises(click.ClickException, match="p19 and 3 more"):
+        run(export, "typo")
 
 
 def test_the_migrations_match_the_models(db):

@@ -25,7 +25,7 @@ from tagloom.core.chunks import batched, id_chunks
 from tagloom.core.sql import insert_rows
 from tagloom.core.storage import Save, saving_together
 from tagloom.core.validation import require
-from tagloom.exchange.containers import DAMAGE
+from tagloom.exchange.containers import DAMAGE, PROJECT_HEADER
 from tagloom.exchange.formats.output import Output
 from tagloom.exchange.models import Export
 from tagloom.galleries.decoding import BadPictureError
@@ -41,7 +41,6 @@ from tagloom.users.services import create_user, stand_in
 
 VERSION = 1
 ROWS_AT_ONCE = 400
-HEADER = "tagloom-archive.json"
 # Secrets, work in progress, and what is computed again.
 LEFT_BEHIND = {
     *("jobs.job", "dispatch.lease", "dispatch.claim", "dispatch.run", "exchange.import"),
@@ -97,7 +96,7 @@ def write_archive(project: Project, out: Output, progress: Progress) -> None:
             _copy_out(name, f"videos/{name}", out)
     for export in project.exports.exclude(name="").exclude(sha256=""):
         _copy_out(export.file_name, f"versions/{export.pk}", out)
-    out.write(HEADER, orjson.dumps(header))
+    out.write(PROJECT_HEADER, orjson.dumps(header))
 
 
 def _copy_out(stored: str, name: str, out: Output) -> None:
@@ -114,8 +113,10 @@ def read_archive(file: IO[bytes], slug: str, progress: Progress, *, same_people:
     require(not Project.with_deleted.filter(slug=slug), f"There is a project “{slug}” already.")
     try:
         with zipfile.ZipFile(file) as archive:
-            require(HEADER in archive.namelist(), "This is not an archive of a Tagloom project.")
-            header = orjson.loads(archive.read(HEADER))
+            require(
+                PROJECT_HEADER in archive.namelist(), "This is not an archive of a Tagloom project."
+            )
+            header = orjson.loads(archive.read(PROJECT_HEADER))
             require(header["version"] <= VERSION, "This archive is from a newer Tagloom.")
             return _Loader(archive, slug, progress).load(header, same_people)
     except (*DAMAGE, KeyError, BadPictureError) as error:

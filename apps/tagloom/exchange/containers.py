@@ -35,6 +35,8 @@ DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".xz": lzma.open,
 }
 ARCHIVE_ENDINGS = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+PROJECT_HEADER = "tagloom-archive.json"  # only a project's archive has it
+WHOLE_PROJECT = "it is a whole project: an administrator can unpack it under New project"
 DAMAGE = (
     OSError,
     EOFError,
@@ -48,6 +50,14 @@ DAMAGE = (
 
 def is_archive(path: str) -> bool:
     return path.lower().endswith(ARCHIVE_ENDINGS)
+
+
+def is_project_archive(file: Path) -> bool:
+    with suppress(*DAMAGE):
+        if file.is_file():  # a pipe can be read only once
+            with zipfile.ZipFile(file) as archive:
+                return PROJECT_HEADER in archive.namelist()
+    return False
 
 
 def in_order(sources: list[Source]) -> list[Source]:
@@ -112,6 +122,7 @@ def _members(archive: Source, stack: ExitStack, report: ImageReport) -> list[Sou
         require(total <= most, f"it unpacks to more than {MAX_EXPANSION} times its size")
         require(number < MAX_MEMBERS, f"it has more than {MAX_MEMBERS:,} files")
         path = name.replace("\\", "/").removeprefix("./")
+        require(path != PROJECT_HEADER, WHOLE_PROJECT)
         if not is_plain(path):
             problem = "its path leads out of its folder"
         elif is_stray(path):

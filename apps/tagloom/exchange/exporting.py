@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 from rest_framework import serializers
 
 from tagloom.annotations.filters import ImageFilter, filtered
+from tagloom.annotations.models import Submission
 from tagloom.core.validation import KnownFieldsOnly, Share, require
 from tagloom.dispatch.recount import recount
 from tagloom.exchange.applying import apply_labels
@@ -32,6 +33,7 @@ from tagloom.exchange.labels import Record
 from tagloom.exchange.records import records
 from tagloom.exchange.splits import split_images
 from tagloom.galleries.models import stored_name
+from tagloom.galleries.sources import path_key
 from tagloom.jobs.kinds import Progress
 from tagloom.jobs.runner import finish_all
 from tagloom.projects.models import Project
@@ -65,6 +67,7 @@ FORMATS = {
 FORMAT_CHOICES = {name: each.title for name, each in FORMATS.items()} | {
     ARCHIVE: "The whole project, for another Tagloom"
 }
+SPLIT_FORM = "Give two or three whole percentages, such as 80/20 or 80/10/10."
 
 
 class ExportOptions(KnownFieldsOnly):
@@ -74,15 +77,21 @@ class ExportOptions(KnownFieldsOnly):
     images = serializers.BooleanField(default=False)
     filter = ImageFilter(default=dict)
     split = serializers.ListField(
-        child=serializers.IntegerField(min_value=0, max_value=100),
-        min_length=3,
+        child=serializers.IntegerField(
+            min_value=0, max_value=100, error_messages={"invalid": SPLIT_FORM}
+        ),
+        min_length=2,
         max_length=3,
         default=None,
         allow_null=True,
-        help_text="Percentages for training, validation and testing.",
+        error_messages={"min_length": SPLIT_FORM, "max_length": SPLIT_FORM},
+        help_text="Percentages for training, validation and testing. Two leave out validation.",
     )
     keep_together = serializers.ChoiceField(["galleries", "duplicates"], default="galleries")
     seed = serializers.IntegerField(default=0, min_value=0, max_value=2**31)
+
+    def validate_split(self, shares: list[int] | None) -> list[int] | None:
+        return [shares[0], 0, shares[1]] if shares and len(shares) == 2 else shares
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         require(not attrs["split"] or sum(attrs["split"]) == 100, "The split must add up to 100.")
@@ -102,11 +111,29 @@ def suffix_of(options: Mapping[str, Any]) -> str:
     return ".zip" if chosen is None or options["images"] else chosen.suffix
 
 
+def check_export(project: Project, options: Mapping[str, Any]) -> None:
+    """Refuse a slip that would pass for an export with nothing in it, or nothing left out."""
+    chosen, vocabulary = options["filter"], current_vocabulary(project.pk)
+    for name in (*chosen.get("tag", ()), *chosen.get("any_tag", ()), *chosen.get("not_tag", ())):
+        vocabulary.id_in_use(name)
+    if name := chosen.get("gallery"):
+        known = project.galleries.filter(name=path_key(name).strip("/")).exists()
+        require(known, f"“{name:.200}” is not a gallery of this project.")
+    if name := chosen.get("annotator"):
+        work = Submission.objects.filter(project=project, user__username=name)
+        known = project.memberships.filter(user__username=name).exists() or work.exists()
+        require(known, f"“{name:.200}” is not a member of this project, and has no work in it.")
+    if options["format"] == "time-ranges":
+        has_video = project.galleries.exclude(video="").exists()
+        require(has_video, "Time ranges are for videos, and this project has none.")
+
+
 def write_export(
     project: Project, options: Mapping[str, Any], target: IO[bytes], progress: Progress
 ) -> None:
     """`options` are as ExportOptions has validated them. `target` need not be seekable."""
     finish_all(project.pk, [apply_labels, recount], progress)
+    check_export(project, options)
     is_zip = suffix_of(options) == ".zip"
     with zipfile.ZipFile(target, "w") if is_zip else nullcontext(target) as opened:
         out = Output(opened, current_vocabulary(project.pk))
@@ -119,8 +146,6 @@ def write_export(
 def _write_labels(
     project: Project, options: Mapping[str, Any], out: Output, progress: Progress
 ) -> None:
-    for name in options["filter"].get("not_tag", ()):
-        out.vocabulary.id_of(name)  # a slip would leave in what was to be left out
     chosen, images, split_of = (
         FORMATS[options["format"]],
         filtered(project, options["filter"]),

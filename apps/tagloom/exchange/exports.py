@@ -11,7 +11,7 @@ from django.db import transaction
 from django.http import FileResponse, Http404
 
 from tagloom.core.validation import require
-from tagloom.exchange.exporting import ARCHIVE, suffix_of, write_export
+from tagloom.exchange.exporting import ARCHIVE, check_export, suffix_of, write_export
 from tagloom.exchange.models import Export
 from tagloom.jobs.kinds import Lane, Progress, job
 from tagloom.jobs.runner import start
@@ -37,6 +37,7 @@ def start_export(
 
 @transaction.atomic
 def new_export(project: Project, by: User | None, options: Mapping[str, Any], name: str) -> Export:
+    check_export(project, options)
     Revision.lock(project.pk)
     require(
         not (name and project.exports.filter(name=name)), f"There is a version “{name}” already."

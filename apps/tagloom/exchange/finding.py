@@ -44,6 +44,11 @@ def read_among(
         for path, source in pairs.items():
             with content_of(source, labels, sidecars.MAX_BYTES) as content:
                 read(content, source.path, path, labels)
+    for source in files:
+        path = source.key.removesuffix(sidecars.MACHINE_ENDING)
+        if path != source.key and path in paths():
+            with content_of(source, labels, sidecars.MAX_BYTES) as content:
+                sidecars.read_machine_text(content, source.path, path, labels)
 
 
 def _exported(manifest: Source, labels: Labels) -> list[str]:

@@ -1,6 +1,6 @@
 """The one importer: pictures, videos, tags and labels. Repeating an import changes nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -133,6 +133,9 @@ def run_import(
     rows = match(labels, PathFinder(image_ids()), _vocabulary(project)) if labels.rows else []
     if project and options.keywords and not (options.preview or labels.errors):
         rows += _keywords(project, set(coming), set(report.galleries), rows, labels)
+    if project and not labels.errors:
+        _drop_late_starts(project, rows, labels)
+        _note_retired(_vocabulary(project), rows, labels)
     for note in labels.notes:
         report.complain(note)
     report.errors = list(map(storable, labels.errors[:LISTED_ERRORS]))
@@ -188,7 +191,9 @@ def _keywords(
     labels: Labels,
 ) -> Iterator[tuple[str, LabelRow]]:
     """Of this import's pictures that have no labels yet, unless a row or a sidecar has some."""
-    spoken_for = {key for key, row in matched if row.finishes or not row.predictions}
+    spoken_for = {
+        key for key, row in matched if row.finishes or row.answered or not row.predictions
+    }
     vocabulary = current_vocabulary(project.pk)
     unlabelled = project.images.filter(revision=0, picture__keywords__isnull=False)
     found = unlabelled.values_list("key", "gallery__name", "picture__keywords")
@@ -202,13 +207,51 @@ def _keywords(
                 labels.notes.append(f"{key}: its keywords are left out. {error.messages[0]}")
 
 
+def _drop_late_starts(
+    project: Project, rows: Sequence[tuple[str, LabelRow]], labels: Labels
+) -> None:
+    """Starting tags give way to a submission, so after one they would count for nothing."""
+    starting = [(key, row) for key, row in rows if row.answered and not row.finishes]
+    submitted = project.images.filter(submitted__gt=0).values_list("key", flat=True)
+    late = {key for key, _ in starting}.intersection(submitted if starting else ())
+    for key, row in starting:
+        if key in late:
+            row.positive, row.negative = [], []
+    if late:
+        labels.notes.append(
+            f"Starting tags are left out for images that are already submitted or labelled: "
+            f"{len(late):,}, such as {min(late)}."
+        )
+
+
+def _note_retired(
+    vocabulary: Vocabulary, rows: Sequence[tuple[str, LabelRow]], labels: Labels
+) -> None:
+    places: dict[str, str] = {}
+    for _, row in rows if vocabulary.rules.replaced else ():
+        for name in (*row.answered, *row.predictions):
+            if _is_retired(vocabulary, name):
+                places.setdefault(name, row.place)
+    labels.notes += (
+        f"{place}: the tag “{name}” is retired, so it counts on no image until it is restored."
+        for name, place in places.items()
+    )
+
+
+def _is_retired(vocabulary: Vocabulary, name: str) -> bool:
+    return name in vocabulary and vocabulary.id_of(name) in vocabulary.rules.replaced
+
+
 def _count_labels(
     labels: Labels, rows: Sequence[tuple[str, LabelRow]], vocabulary: Vocabulary, report: Report
 ) -> None:
+    def any_counts(names: Iterable[str]) -> bool:
+        return not all(_is_retired(vocabulary, name) for name in names)
+
     finished = {key for key, row in rows if row.finishes}
     report.labelled = len(finished)
-    report.started = len({key for key, row in rows if row.positive or row.negative} - finished)
-    report.predicted = len({key for key, row in rows if row.predictions})
+    report.started = len({key for key, row in rows if any_counts(row.answered)} - finished)
+    report.predicted = len({key for key, row in rows if any_counts(row.predictions)})
     new = {name_key(name): name for name in names_in(labels, rows) if name not in vocabulary}
     report.new_tags, report.some_new_tags = len(new), list(new.values())[:LISTED_TAGS]
 

@@ -31,6 +31,10 @@ class LabelRow:
     predictions: dict[str, float] = field(default_factory=dict)
     loose: bool = False  # its tool names files in its own way, so a part of the path may do
 
+    @property
+    def answered(self) -> list[str]:
+        return self.positive + self.negative
+
 
 @dataclass
 class Labels:

@@ -15,7 +15,7 @@ from django.db import transaction
 from tagloom.core.chunks import batched
 from tagloom.engine.progress import Progress, between
 from tagloom.galleries.decoding import BadPictureError
-from tagloom.galleries.models import stored_name
+from tagloom.galleries.models import Image, stored_name
 from tagloom.galleries.reports import ImageReport
 from tagloom.galleries.services import add_images
 from tagloom.galleries.sources import Source, check_path
@@ -39,6 +39,12 @@ def add_video(
                 raise BadPictureError("the project has a different video at this path")
             if known:
                 report.known += known.images.count()
+                frames = Image.with_deleted.filter(gallery=known)
+                if binned := frames.exclude(deleted_at=None).count():
+                    report.complain(
+                        f"{source.path}: frames that are in the project's bin are left out "
+                        f"({binned:,}); restore them there."
+                    )
                 return
             preview = file.with_name("preview.webm")
             stretches = cutting.survey(file, preview, every_ms, between(progress, 0, SURVEYING))

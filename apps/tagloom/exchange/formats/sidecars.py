@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from xml.sax.saxutils import escape as escape_xml
 
+from defusedxml import ElementTree
+
 from tagloom.core.validation import require
+from tagloom.exchange import values
 from tagloom.exchange.formats.output import Output
 from tagloom.exchange.labels import LabelRow, Labels, Record
 from tagloom.exchange.tables import as_text
@@ -13,6 +16,7 @@ from tagloom.galleries.keywords import DUBLIN_CORE, LIGHTROOM, RDF, xmp_keywords
 from tagloom.galleries.sources import Source, split_suffix
 
 MAX_BYTES = 10_000_000
+NAMESPACE, MACHINE_ENDING = "urn:tagloom:1:", ".machine.txt"
 YOLO_SHAPE = re.compile(r"\d+(?: +[01](?:\.\d+)?){4,} *")
 
 
@@ -29,14 +33,27 @@ def pair_up(sidecars: Sequence[Source], paths: Iterable[str]) -> dict[str, Sourc
 
 
 def read_xmp(content: bytes, place: str, path: str, labels: Labels) -> None:
-    labels.add(LabelRow(place, path, labels.nested(xmp_keywords(content)), finishes=False))
+    row = LabelRow(place, path, labels.nested(xmp_keywords(content)), finishes=False)
+    if NAMESPACE.encode() in content:
+        root = ElementTree.fromstring(content.rstrip(b"\0 \r\n"))
+        items = root.iterfind(f".//{{{NAMESPACE}}}machineTags//{{{RDF}}}li")
+        row.predictions = values.scored([item.text for item in items], [])
+    labels.add(row)
+
+
+def _names(content: bytes) -> list[str]:
+    lines = as_text(content).splitlines()
+    require(not any(map(YOLO_SHAPE.fullmatch, lines)), "It holds YOLO's shapes, and not tags.")
+    return [name for line in lines for name in split_tags(line, ",")]
 
 
 def read_text(content: bytes, place: str, path: str, labels: Labels) -> None:
-    lines = as_text(content).splitlines()
-    require(not any(map(YOLO_SHAPE.fullmatch, lines)), "It holds YOLO's shapes, and not tags.")
-    names = [name for line in lines for name in split_tags(line, ",")]
-    labels.add(LabelRow(place, path, names))
+    labels.add(LabelRow(place, path, _names(content)))
+
+
+def read_machine_text(content: bytes, place: str, path: str, labels: Labels) -> None:
+    guesses = values.scored(_names(content), [])
+    labels.add(LabelRow(place, path, finishes=False, predictions=guesses))
 
 
 def _bag(element: str, items: Iterable[str]) -> str:
@@ -55,7 +72,7 @@ def write_xmp(records: Iterable[Record], out: Output) -> None:
             packet = (
                 f'<x:xmpmeta xmlns:x="adobe:ns:meta/">\n <rdf:RDF xmlns:rdf="{RDF}">\n'
                 f'  <rdf:Description rdf:about="" xmlns:dc="{DUBLIN_CORE}" xmlns:lr="{LIGHTROOM}"'
-                f' xmlns:tagloom="urn:tagloom:1:">\n{bags}  </rdf:Description>\n </rdf:RDF>\n'
+                f' xmlns:tagloom="{NAMESPACE}">\n{bags}  </rdf:Description>\n </rdf:RDF>\n'
                 "</x:xmpmeta>\n"
             )
             out.write(f"{record.image.path}.xmp", packet.encode())
@@ -71,4 +88,4 @@ def write_text(records: Iterable[Record], out: Output) -> None:
         if results.tags or results.state == "finished":
             out.write(f"{record.image.path}.txt", _lines(results.tags))
         if record.machine:
-            out.write(f"{record.image.path}.machine.txt", _lines(record.machine))
+            out.write(f"{record.image.path}{MACHINE_ENDING}", _lines(record.machine))

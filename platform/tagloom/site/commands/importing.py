@@ -28,6 +28,8 @@ def _files(path: str, report: Report) -> list[Source]:
         return in_s3(path)
     found = EXISTING.convert(path, None, None)
     assert isinstance(found, Path)
+    if containers.is_project_archive(found):  # before an empty project takes its name
+        raise click.ClickException(f"{path} is a whole project. Open it with `tagloom unpack`.")
     return containers.in_folder(found, report) if found.is_dir() else [_named(found)]
 
 
