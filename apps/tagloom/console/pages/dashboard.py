@@ -115,6 +115,7 @@ def _status(project: Project) -> dict[str, Any]:
         "model_failure": failed[0].error if failed else "",
         "has_worker": jobs.live_workers() > 0,
         "summary": summary,
+        "suggested": None,  # until there is a summary
     } | (_work_charts(summary.figures) if summary else {})
 
 

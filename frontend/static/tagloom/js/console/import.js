@@ -20,11 +20,13 @@ const suffixes = (form.dataset.suffixes ?? "").split(",");
 /** @type {Upload[]} */
 let uploads = [];
 
+const counted = () => `Files chosen: ${uploads.length.toLocaleString("en")}.`;
+
 /** @param {Upload[]} found */
 function choose(found) {
   uploads = found.filter(({ path }) => suffixes.some((end) => path.toLowerCase().endsWith(end)));
   part("chosen").textContent = uploads.length
-    ? `Files chosen: ${uploads.length.toLocaleString("en")}. Now choose Import.`
+    ? `${counted()} Now choose Import.`
     : "None of these files is of a kind that can be imported.";
 }
 
@@ -79,8 +81,14 @@ async function send(preview) {
  * @param {boolean} forReal
  */
 async function run(address, forReal) {
-  let state = await call(`${address}start/`, { for_real: forReal });
+  await call(`${address}start/`, { for_real: forReal });
+  await follow(address);
+}
+
+/** @param {string} address of an import that has started, and so goes on without this page */
+async function follow(address) {
   removeEventListener("beforeunload", stay);
+  let state = await call(address);
   while (["queued", "running"].includes(state.job.state)) {
     show(state.job.step || "Waiting for a worker", state.job.progress);
     await wait(300);
@@ -103,9 +111,17 @@ async function run(address, forReal) {
 /** @param {Event} event */
 const stay = (event) => event.preventDefault();
 
+/** @param {boolean} busy */
+function lock(busy) {
+  form.inert = busy;
+  for (const button of form.querySelectorAll("button")) button.disabled = busy;
+}
+
 /** @param {() => Promise<void>} work */
 async function attempt(work) {
-  form.inert = part("onward").hidden = part("for-real").hidden = true;
+  lock(true);
+  part("chosen").textContent = uploads.length ? counted() : "";
+  part("onward").hidden = part("for-real").hidden = true;
   part("outcome").hidden = false;
   part("outcome").scrollIntoView({ block: "nearest" });
   for (const id of ["problems", "summary", "new-tags"]) part(id).replaceChildren();
@@ -118,10 +134,11 @@ async function attempt(work) {
     list([`${cause} Importing again finishes the rest, and adds nothing twice.`]);
   } finally {
     removeEventListener("beforeunload", stay);
-    form.inert = false;
+    lock(false);
   }
 }
 
+if (form.dataset.running) attempt(() => follow(`${form.dataset.api}${form.dataset.running}/`));
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (!uploads.length && !["labels", "tags", "s3_prefix"].some((name) => input(name)?.value)) {
