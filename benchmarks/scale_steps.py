@@ -226,6 +226,8 @@ def moving(call: "Caller") -> None:
     call.time("Restore, command", lambda: subprocess.run(restore, env=elsewhere, check=True))
     call.command("Archive", "export", SLUG, "--format", "archive", "-o", archive)
     call.command("Unpack", "unpack", archive, "copy")
+    with archive.open("rb") as file:
+        call("Unpack an upload", "POST /archives/", {"file": file, "slug": "sent"}, form=True)
 
 
 def crowd(call: "Caller") -> None:

@@ -3,7 +3,7 @@
     python benchmarks/scale_writes.py --home FOLDER
 
 The seeded homes are those of scale.py. Each part works on a copy, and they take about half an hour
-in all. Jobs that train or need the image model are left out, but for the part `learning`.
+in all. Only the parts `learning` and `seeing` run the jobs that train or need the image model.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from uuid import uuid4
 
+import scale_services
 import scale_steps
 import synthetic
 from synthetic import MANAGER, SLUG, SMALL
@@ -22,6 +23,7 @@ from watching import Cost, Measure, command, watching
 
 CALL_S, WAIT_S, LEEWAY = 0.3, 0.1, 2
 MODEL_JOBS = ("retrain", "embed_tags", "preannotate", "train", "tag_picture")
+PARTS = scale_steps.PARTS | scale_services.PARTS
 
 
 class Caller:
@@ -88,7 +90,7 @@ def run_part(name: str, scratch: Path) -> dict[str, Cost]:
         call.page("")  # loads what a running server has loaded
         call.work("The dashboard")
         call.costs.clear()
-        scale_steps.PARTS[name](call)
+        PARTS[name](call)
     return call.costs
 
 
@@ -113,7 +115,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--home", type=Path, required=True, help="has a home for each size")
     parser.add_argument("--sizes", type=int, nargs="+", default=[SMALL, 10 * SMALL])
-    parser.add_argument("--parts", nargs="+", choices=scale_steps.PARTS, default=scale_steps.PARTS)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     arguments = parser.parse_args()
     sizes = arguments.sizes
     homes = [synthetic.seeded_home(arguments.home, size) for size in sizes]

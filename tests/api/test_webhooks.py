@@ -116,6 +116,17 @@ def test_an_address_is_called_as_a_browser_would(listener, settings):
     assert (headers["Authorization"], headers["User-Agent"]) == ("Basic YW5uOnBAc3M=", "Tagloom")
 
 
+def test_a_password_in_an_address_is_not_shown_again(project, manager, listener):
+    url = listener.url.replace("//", "//ann:s3cret@")  # a private address, so the call fails
+    hook = manager.post("projects/zoo/webhooks/", url=url, events=["submission.created"])["id"]
+    manager.submit(manager.next(project))
+    deliver.work(project, None)
+    shown = [manager.get(f"projects/zoo/webhooks/{path}") for path in ("", f"{hook}/deliveries/")]
+    assert shown[0]["results"][0]["url"] == url.replace("s3cret", "…")
+    assert shown[1]["results"][0]["attempts"]
+    assert "s3cret" not in str(shown)
+
+
 def test_a_silent_server_is_given_up(settings):
     settings.ALLOW_PRIVATE_ADDRESSES = True
     with (

@@ -2,6 +2,7 @@
 
 import http.client
 import ipaddress
+import re
 import socket
 import threading
 import time
@@ -33,6 +34,10 @@ class Reply(NamedTuple):
     content: bytes
 
 
+def without_password(url: str) -> str:
+    return re.sub(r"^(\w+://[^/?#:]*:)[^/?#]*@", r"\1…@", url)
+
+
 def post(url: str, body: bytes, headers: Mapping[str, str], seconds: float) -> Reply:
     """Send JSON. Redirects are not followed."""
     try:
@@ -50,7 +55,8 @@ def post(url: str, body: bytes, headers: Mapping[str, str], seconds: float) -> R
             response = link.getresponse()
             return Reply(response.status, response.headers, response.read(MAX_REPLY_BYTES))
     except (OSError, ValueError, http.client.HTTPException) as error:
-        raise OutboundError(f"{url} cannot be reached: {storable(str(error), 300)}.") from error
+        cause = storable(str(error), 300)
+        raise OutboundError(f"{without_password(url)} cannot be reached: {cause}.") from error
 
 
 @contextmanager

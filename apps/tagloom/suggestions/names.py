@@ -1,8 +1,9 @@
 """Tags as vectors in the space of the pictures, so that a tag is useful before anyone uses it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -43,12 +44,8 @@ def _read(extractor_key: str, texts: Iterable[str]) -> dict[str, bytes]:
 def embed_missing(project: Project, extractor: Extractor, progress: Progress) -> None:
     if extractor.describe_text is None:
         return
-    done = 0
     with ThreadPoolExecutor(THREADS) as pool:
-        # Looked up afresh each time, newest first: someone is waiting for a tag just created.
-        while missing := _missing(project, extractor.key):
-            progress.report("Reading the tags' names", done / (done + len(missing)))
-            texts = missing[-EMBED_AT_ONCE:]
+        for texts in _missing(project, extractor.key, progress):
             features = [
                 TextFeature(extractor=extractor.key, text=text, vector=pack(vector))
                 for text, vector in zip(
@@ -58,14 +55,22 @@ def embed_missing(project: Project, extractor: Extractor, progress: Progress) ->
             with transaction.atomic():
                 Revision.lock(project.pk).advance("training")
                 TextFeature.objects.bulk_create(features, ignore_conflicts=True)
-            done += len(texts)
 
 
-def _missing(project: Project, extractor_key: str) -> list[str]:
-    vocabulary = vocabulary_at(Revision.read(project.pk))
-    texts = dict.fromkeys(text for each in _all_prompts(vocabulary) for text in each)
-    stored = _read(extractor_key, texts)
-    return [text for text in texts if text not in stored]
+def _missing(project: Project, extractor_key: str, progress: Progress) -> Iterator[list[str]]:
+    """A few at a time, and the newest first: someone is waiting for a tag just created."""
+    listed_at, missing, done = -1, list[str](), 0
+    while True:
+        if (revision := Revision.read(project.pk)).vocabulary != listed_at:
+            texts = dict.fromkeys(chain.from_iterable(_all_prompts(vocabulary_at(revision))))
+            stored = _read(extractor_key, texts)
+            listed_at, missing = revision.vocabulary, [each for each in texts if each not in stored]
+        if not missing:
+            return
+        progress.report("Reading the tags' names", done / (done + len(missing)))
+        yield missing[-EMBED_AT_ONCE:]
+        del missing[-EMBED_AT_ONCE:]
+        done += EMBED_AT_ONCE
 
 
 @dataclass(frozen=True)

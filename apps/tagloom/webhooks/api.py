@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from rest_framework import serializers
@@ -19,6 +21,9 @@ class Hook(KnownFieldsOnly, serializers.ModelSerializer[Webhook]):
     class Meta:
         model = Webhook
         fields = ("id", "url", "events")
+
+    def to_representation(self, webhook: Webhook) -> dict[str, Any]:
+        return super().to_representation(webhook) | {"url": str(webhook)}
 
 
 class NewHook(Hook):

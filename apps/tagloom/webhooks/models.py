@@ -6,6 +6,7 @@ from django.core.validators import URLValidator
 from django.db import models
 from django.utils import timezone
 
+from tagloom.core.outbound import without_password
 from tagloom.projects.models import Project
 
 
@@ -27,7 +28,7 @@ class Webhook(models.Model):
     secret = models.CharField(max_length=60, default=new_secret, editable=False)
 
     def __str__(self) -> str:
-        return self.url
+        return without_password(self.url)
 
 
 class Delivery(models.Model):

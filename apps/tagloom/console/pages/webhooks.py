@@ -35,4 +35,4 @@ def deliveries(request: HttpRequest, project: Project, webhook_id: int) -> HttpR
         services.remove_webhook(webhook, signed_in(request))
         return redirect("admin:webhooks", project.slug)
     shown = paged(request, webhook.deliveries.defer("body").order_by("-pk"))
-    return page(request, "webhook", f"Calls to {webhook.url}", project=project, shown=shown)
+    return page(request, "webhook", f"Calls to {webhook}", project=project, shown=shown)
