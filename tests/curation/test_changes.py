@@ -14,6 +14,7 @@ from tagloom.galleries.models import Picture
 from tagloom.jobs.services import enqueue
 from tagloom.projects.models import Project
 from tagloom.projects.ownership import links, owned_models, rows_of
+from tagloom.quality.people import people
 from tagloom.quality.weighing import weigh
 from tagloom.users.models import User
 from tests.support.campaign import full_campaign
@@ -212,3 +213,19 @@ def test_resized_copies_are_near_duplicates_and_other_photos_are_not(root):
     run_jobs()
     [group] = root.get(f"jobs/{job['id']}/")["result"]
     assert root.paths(id=group) == list(files)
+
+
+def test_work_that_is_done_again_or_purged_is_still_paid_for(project, manager, ann):
+    def owed():
+        person = people(project, [ann.user.pk])[ann.user.pk]
+        return person.submitted, person.active_seconds
+
+    ann.submit(image := image_id(project, 0), "cat", active_ms=60_000)
+    manager.change("reopen", filter={})
+    for _ in range(2):  # the second is only a change of mind
+        ann.submit(image, "dog", active_ms=50_000)
+    assert owed() == (2, 110)
+    manager.change("delete", filter={})
+    manager.post("projects/zoo/purge-images/")
+    assert not Answer.objects.exists()
+    assert owed() == (2, 110)

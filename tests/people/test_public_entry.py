@@ -7,7 +7,7 @@ from django.test import Client
 from playwright.sync_api import expect
 
 from tagloom.projects.models import Entrant, Role
-from tagloom.studies.models import Block
+from tagloom.studies.models import QUESTIONS, Block
 from tagloom.users import rates
 from tests.support.data import Api, image_id, make_member, make_project
 from tests.support.pages import on_image, start, submit, type_tag
@@ -125,3 +125,43 @@ def test_an_entrant_sweeps_only_where_a_study_says_so(link, manager):
     person.call("post", "projects/zoo/next/")
     Block.objects.update(method="sweep")
     assert person.call("post", "projects/zoo/sweep/", {"tag": "cat"}).status_code == 200
+
+
+@pytest.mark.parametrize("status", ["paused", "closed"])
+def test_unsent_work_counts_if_the_page_is_next_opened_after_a_stop(link, project, manager, status):
+    client, _ = enter(link)
+    person = Api(Entrant.objects.get().user)
+    image = person.next(project)
+    manager.patch("projects/zoo/", status=status)
+    client.get("/projects/zoo/")
+    assert not person.submit(image, "cat")["surplus"]
+
+
+def test_practice_alone_earns_the_code_when_the_project_closes(link, project, manager):
+    manager.submit(gold := image_id(project, 0), "cat")
+    manager.change("make_gold", filter={"id": [gold]})
+    manager.patch("projects/zoo/", practice_images=1)
+    client, _ = enter(link)
+    person = Api(Entrant.objects.get().user)
+    assert person.submit(person.next(project), "cat")["lesson"]
+    assert "C0DE" not in client.get("/projects/zoo/done/", follow=True).text
+    manager.patch("projects/zoo/", status="closed")
+    assert "C0DE" in client.get("/projects/zoo/done/").text
+
+
+def test_nobody_is_let_into_a_project_with_no_work(link, project):
+    project.images.update(finished=True)
+    assert "no work left" in enter(link)[1].text
+    assert not Entrant.objects.exists()
+
+
+def test_the_quota_waits_for_the_end_of_a_study(link, project, manager):
+    manager.post("projects/zoo/studies/", name="Trial", methods=["none", "local"], minutes=1)
+    client, _ = enter(link)
+    person = Api(Entrant.objects.get().user)
+    for _ in range(2):
+        for _ in range(2):
+            assert not person.submit(person.next(project), active_ms=30_000)["surplus"]
+        assert "C0DE" not in client.get("/projects/zoo/done/", follow=True).text
+        person.post("projects/zoo/ratings/", **dict.fromkeys(QUESTIONS, 3))
+    assert "C0DE" in client.get("/projects/zoo/done/").text

@@ -106,3 +106,19 @@ def test_an_audit_of_a_large_project_gets_its_size_of_finished_images(db, monkey
     assert (
         sample.count() == sample.filter(image__finished=True, image__duty="audit").count() == size
     )
+
+
+def test_feedback_follows_parents_merges_and_sweeps(project, manager, reviewer, ann):
+    manager.post("projects/zoo/tags/", names=["animal"])
+    manager.patch(f"projects/zoo/tags/{project.tags.get(name='cat').pk}/", parent="animal")
+    images = [image_id(project, number) for number in range(4)]
+    for image, tag in zip(images, ["cat", "cat", "sunset"], strict=False):
+        ann.submit(image, tag)
+    ann.post("projects/zoo/sweep/confirm/", tag="dog", yes=images[3:])
+    manager.change("merge", tag="sunset", into="sun")
+    reviewer.post(f"images/{images[0]}/decide/", positive=["animal"])  # as she implied
+    reviewer.post(f"images/{images[1]}/decide/", negative=["animal"])
+    reviewer.post(f"images/{images[2]}/decide/", negative=["sun"])
+    reviewer.post(f"images/{images[3]}/decide/", positive=["sun"], negative=["dog"])
+    told = [(c["image"], c["tag"]) for c in ann.get("projects/zoo/feedback/")["corrections"]]
+    assert told == [(images[3], "dog"), (images[2], "sun"), (images[1], "animal")]

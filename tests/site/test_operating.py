@@ -122,7 +122,7 @@ def test_a_backup_made_during_work_restores_whole(project, ann, tmp_path, empty_
         backup = pool.submit(tagloom, "backup", file, check=True)
         while not backup.done():
             ann.submit(image_id(project, 1), "dog", "sun")
-    assert "in use" in tagloom("restore", file).stderr
+    assert "set up already" in tagloom("restore", file).stderr
     (tmp_path / "cut.tar").write_bytes(file.read_bytes()[:-12_000])
     assert (
         "not a whole backup"
@@ -142,6 +142,15 @@ def test_a_backup_made_during_work_restores_whole(project, ann, tmp_path, empty_
             api.get(rows[0]["display_url"]).content
             == ann.client.get(rows[0]["display_url"]).content
         )
+
+
+def test_an_empty_installation_does_not_overwrite_a_backup(tmp_path):
+    env, file = new_installation(tmp_path / "mistyped"), tmp_path / "backup.tar"
+    file.write_text("good")
+    for _ in ("with no tables", "with empty ones"):
+        assert "is empty" in tagloom("backup", file, env=env).stderr
+        tagloom("check", env=env, check=True)
+    assert file.read_text() == "good"
 
 
 def test_an_upgrade_makes_a_backup_first_and_newer_data_is_left_alone(tmp_path):

@@ -51,6 +51,8 @@ def test_the_report_has_scipys_statistics_and_says_when_there_are_too_few(projec
     assert report["conclusive"] == speed["significant"] is True
     assert len(client.get(f"/admin/project/zoo/studies/{study}/blocks.csv").text.splitlines()) == 13
     assert people[0].next(project)  # they go on as usual
+    manager.post("projects/zoo/standings/", username="person0", standing="excluded")
+    assert manager.get(f"projects/zoo/studies/{study}/")["people"] == 5
 
 
 def test_the_order_is_random_and_a_participant_cannot_choose(project, manager):

@@ -147,3 +147,7 @@ def test_starting_tags_alone_give_each_picture_only_its_own_pre_annotation(root,
         image = Image.objects.get(project=project, path=f"{number}/0.jpg")
         likely = [each.tag for each in guesses(image, {}, 3, method) if each.probability >= LIKELY]
         assert likely == [colour]
+
+
+def test_with_nothing_to_go_by_no_tag_of_a_short_vocabulary_is_a_good_guess(project):
+    assert max(each.probability for each in guesses(project.images.first(), {}, 4)) < LIKELY

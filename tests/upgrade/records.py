@@ -4,6 +4,7 @@ from django.apps import apps
 from django.core.management import call_command
 from django.utils import timezone
 
+from tagloom.annotations.credits import keep_credit
 from tagloom.console.summary import summarise
 from tagloom.jobs.models import Worker
 from tagloom.jobs.services import enqueue
@@ -30,6 +31,7 @@ def make_every_record():
     manager.patch(f"projects/zoo/galleries/{parts['gallery_id']}/", assignees=["keeper"])
     manager.next(project)
     manager.post("projects/zoo/sweep/", tag="dog")
+    keep_credit(project.pk, manager.user.submissions.all())
     LwtpSettings.objects.create(project=project)
     enqueue(summarise, project.pk)
     train(manager, project)

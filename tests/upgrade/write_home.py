@@ -14,7 +14,7 @@ from pathlib import Path
 
 import django
 
-EXPORTS = {"tags.csv": [], "answers.jsonl": ["--answers"]}
+EXPORTS = {"tags.csv": [], "answers.csv": ["--answers"]}
 
 
 def count_rows(home):

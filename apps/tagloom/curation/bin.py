@@ -9,7 +9,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from tagloom.annotations.models import Answer
+from tagloom.annotations.credits import keep_credit
+from tagloom.annotations.models import Answer, Submission
 from tagloom.core.chunks import batched, id_chunks
 from tagloom.core.storage import delete_folder, project_folder
 from tagloom.core.validation import require
@@ -72,6 +73,7 @@ def _purge(project: Project, images: QuerySet[Image], progress: Progress) -> Non
         with transaction.atomic():
             Revision.lock(project.pk)
             pictures = list(chunk.values_list("picture", flat=True))
+            keep_credit(project.pk, Submission.objects.filter(image__in=chunk))
             Answer.objects.filter(image__in=chunk).delete()  # or Django would load each of them
             chunk.delete()
             unused = _unused(Picture.objects.filter(pk__in=pictures), "picture")

@@ -1,6 +1,7 @@
 """Whether a person may be given work just now, and if not, what they are told."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
@@ -8,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from tagloom.annotations.models import Purpose, Submission
+from tagloom.annotations.models import Credit, Purpose, Submission, Sweep
 from tagloom.annotations.rules import Rules, rules_at
 from tagloom.core.sql import prepared
 from tagloom.dispatch.availability import left_for
@@ -96,7 +97,7 @@ class Admission:
 
     def may_hold_more(self, held: int) -> bool:
         """Leases become submissions, so they count towards a quota and the cap."""
-        if self.entrant and self._submitted() + held >= self.entrant.invitation.images_each:
+        if self._is_at_quota(held):
             return False
         if (cap := self.project.submission_cap) is None:
             return True
@@ -111,16 +112,27 @@ class Admission:
         assert self.entrant
         if self.entrant.completed_at:
             return True
-        if self.user.pk in self.rules.restricted or not (submitted := self._submitted()):
+        if self.user.pk in self.rules.restricted or not self._has_worked():
             return False
-        if submitted >= self.entrant.invitation.images_each or self._is_capped():
+        if self._is_at_quota() or self._is_capped():
             return True
         left = left_for(self.project.pk, self.user.pk)
         return self.project.status == Status.CLOSED or not left.exists()
 
-    def _submitted(self) -> int:
-        own = Submission.objects.filter(project=self.project.pk, user=self.user)
-        return own.exclude(purpose__in=[Purpose.BARRED, Purpose.PRACTICE]).count()
+    def _has_worked(self) -> bool:
+        own = {"project": self.project.pk, "user": self.user}
+        submissions = Submission.objects.exclude(purpose=Purpose.BARRED)
+        tables: list[Any] = [submissions, Sweep.objects, Credit.objects]
+        return any(rows.filter(**own).exists() for rows in tables)
+
+    def _is_at_quota(self, held: int = 0) -> bool:
+        """A study goes by the minute, and is of no use unless it is seen through."""
+        if not self.entrant or studies.current_block(self.revision, self.user):
+            return False
+        own = {"project": self.project.pk, "user": self.user}
+        work = Submission.objects.exclude(purpose__in=[Purpose.BARRED, Purpose.PRACTICE])
+        earlier = sum(Credit.objects.filter(**own).values_list("submitted", flat=True))
+        return work.filter(**own).count() + earlier + held >= self.entrant.invitation.images_each
 
     def _is_capped(self) -> bool:
         cap = self.project.submission_cap

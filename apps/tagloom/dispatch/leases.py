@@ -4,6 +4,7 @@ Each write holds the project's lock, so that an image's place is never given twi
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -74,6 +75,15 @@ def lease_next(
         else:
             return _lease(admission, holding)
     raise detour
+
+
+def lease_first(project_id: int, user: User, role: Role) -> int | None:
+    """For a page that is being opened. It may bring unsent work, so no lease is taken back."""
+    with transaction.atomic(), suppress(Detour):
+        admission = Admission(Revision.lock(project_id), user, role)
+        admission.check(sweeping=False)
+        return _lease(admission, ())
+    return None
 
 
 def _lease(admission: Admission, holding: Collection[int]) -> int | None:

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from tagloom.annotations.credits import keep_credit
 from tagloom.annotations.drafts import current_answers
 from tagloom.annotations.models import Purpose, Submission
 from tagloom.annotations.results import derive_results
@@ -65,6 +66,9 @@ def submit(project_id: int, user: User, role: Role, work: Work) -> Submission:
     submission = earlier or Submission(project_id=project_id, image_id=image_id, user=user)
     submission.user, submission.newest_tag_id = user, max(vocabulary.ids[-1:], default=0)
     is_new = earlier is None or earlier.purpose == Purpose.BARRED or earlier.superseded is not None
+    if earlier and earlier.superseded:  # it is a second piece of work
+        keep_credit(project_id, Submission.objects.filter(pk=earlier.pk))
+        submission.active_ms, submission.created_at = 0, timezone.now()
     if is_new:
         _place(submission, admission, own, len(leases) - len(lapsed) - bool(own))
     elif suspension := admission.suspension():

@@ -107,6 +107,7 @@ def enter(invitation: Invitation, user: User | None, **origin: str) -> Entrant:
     if known or (user and project.entrants.filter(user=user)):
         raise ValidationError(_("You have already taken part in this project."))
     require(invitation.entrants.count() < invitation.most_people, _("All the places are taken."))
+    require(project.images.filter(finished=False).exists(), _("This project has no work left."))
     user = user or create_user(f"guest-{secrets.token_hex(5)}")
     Membership.objects.get_or_create(project=project, user=user)
     return Entrant.issue(project=project, user=user, invitation=invitation, **origin)

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, Sum
 
-from tagloom.annotations.models import Purpose, Restriction, Standing, Submission, Sweep
+from tagloom.annotations.credits import TOTALS
+from tagloom.annotations.models import Credit, Restriction, Standing, Submission, Sweep
 from tagloom.projects.models import Project
 from tagloom.quality.models import Skill
 from tagloom.users.models import User
@@ -37,7 +38,7 @@ class Person:
 
 def everyone(project: Project) -> set[int]:
     """The ids of the members, and of all who have left work behind."""
-    tables: list[Any] = [Submission.objects, Sweep.objects, project.memberships]
+    tables: list[Any] = [Submission.objects, Sweep.objects, Credit.objects, project.memberships]
     ids = (
         rows.filter(project=project).values_list("user", flat=True).distinct() for rows in tables
     )
@@ -58,18 +59,18 @@ def people(project: Project, user_ids: Collection[int], *, work: bool = True) ->
         project.entrants.filter(**theirs).values("user", *origin),
     ]
     if work:
-        submissions = Submission.objects.filter(**theirs).values("user")
-        late = Count("pk", filter=Q(surplus=True, purpose__in=[Purpose.WORK, Purpose.BARRED]))
         sweeps = Sweep.objects.filter(**theirs).values("user")
         tables += [
-            submissions.annotate(submitted=Count("pk"), late=late, ms=Sum("active_ms")),
-            sweeps.annotate(swept_pages=Count("pk"), ms=Sum("active_ms")),
+            Submission.objects.filter(**theirs).values("user").annotate(**TOTALS),
+            Credit.objects.filter(**theirs).values("user", *TOTALS),
+            sweeps.annotate(swept_pages=Count("pk"), active_ms=Sum("active_ms")),
         ]
     for table in tables:
         for row in table:
             person = found[row.pop("user")]
-            person.active_seconds += round(row.pop("ms", 0) / 1000)
-            person.surplus += row.pop("late", 0)
+            person.submitted += row.pop("submitted", 0)
+            person.surplus += row.pop("surplus", 0)
+            person.active_seconds += round(row.pop("active_ms", 0) / 1000)
             vars(person).update(row)
     return found
 

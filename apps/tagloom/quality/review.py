@@ -1,15 +1,15 @@
-"""What a reviewer should look at, and what annotators learn from it."""
+"""What a reviewer should look at."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from tagloom.annotations.ballots import read_ballots
 from tagloom.annotations.counting import counting_ballots
 from tagloom.annotations.flags import open_flags
-from tagloom.annotations.models import Answer, Decision, Flag, Purpose, ResultingTag, Submission
+from tagloom.annotations.models import Decision, Flag, ResultingTag
 from tagloom.annotations.results import names_with, results_of
 from tagloom.annotations.rules import rules_at
 from tagloom.engine.consensus import YESES, Vote
@@ -18,8 +18,6 @@ from tagloom.projects.models import Revision
 from tagloom.projects.vocabulary import vocabulary_at
 from tagloom.quality.models import Suspicion
 from tagloom.users.models import User
-
-FEEDBACK = 100
 
 
 class Queue(models.TextChoices):
@@ -90,26 +88,3 @@ def cases(project_id: int, queue: str, start: int, count: int) -> list[Case]:
 
 def _in_words(vote: Vote) -> str:
     return "yes" if vote in YESES else vote.name.lower()
-
-
-def corrections(project_id: int, user: User) -> QuerySet[Decision]:
-    """Decisions on the person's own images that go against them, or that come with a comment."""
-    own = Submission.objects.filter(project=project_id, user=user, purpose=Purpose.WORK)
-    pair = {"image": OuterRef("image"), "tag": OuterRef("tag")}
-    said_yes = Exists(Answer.objects.handed_in().filter(**pair, user=user, value=True))
-    standing = Decision.objects.filter(withdrawn_at=None)
-    return (
-        standing.filter(
-            Q(said_yes, value=False) | Q(~said_yes, value=True) | ~Q(comment=""),
-            ~Exists(standing.filter(**pair, pk__gt=OuterRef("pk"))),
-            image__in=own.values("image"),
-            image__deleted_at=None,
-        )
-        .select_related("image", "tag")
-        .order_by("-pk")[:FEEDBACK]
-    )
-
-
-def replies(project_id: int, user: User) -> QuerySet[Flag]:
-    flags = Flag.objects.filter(image__project=project_id, image__deleted_at=None, user=user)
-    return flags.exclude(resolved_at=None).select_related("image").order_by("-pk")[:FEEDBACK]

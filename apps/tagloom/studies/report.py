@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
 
+from tagloom.annotations.models import Restriction, Standing
 from tagloom.studies.models import QUESTIONS, Block, Study
 
 FEWEST_PEOPLE = 5
@@ -55,8 +56,9 @@ def speed(block: Block) -> float:
 
 def complete_blocks(study: Study) -> list[Block]:
     unfinished = study.blocks.filter(ended_at=None).values("user")
-    blocks = study.blocks.exclude(user__in=unfinished).select_related("user")
-    return list(blocks.order_by("user", "position"))
+    excluded = Restriction.objects.filter(project=study.project_id, standing=Standing.EXCLUDED)
+    blocks = study.blocks.exclude(user__in=unfinished).exclude(user__in=excluded.values("user"))
+    return list(blocks.select_related("user").order_by("user", "position"))
 
 
 def report(study: Study) -> Report:

@@ -15,7 +15,7 @@ from tagloom.galleries.access import ImageApi
 from tagloom.projects.apiview import ProjectApi
 from tagloom.projects.models import Role
 from tagloom.projects.vocabulary import vocabulary_at
-from tagloom.quality import review
+from tagloom.quality import feedback, review
 from tagloom.workspace.reviewing import review_page
 
 
@@ -110,8 +110,10 @@ class Feedback(ProjectApi):
     @documented("show_feedback", reply=OwnFeedback)
     def get(self, request: Request, slug: str) -> Response:
         """What reviewers have lately said about your work."""
-        own = self.project.pk, self.user
-        found = {"corrections": review.corrections(*own), "flags": review.replies(*own)}
+        found = {
+            "corrections": feedback.corrections(self.project.revision, self.user),
+            "flags": feedback.replies(self.project.pk, self.user),
+        }
         return Response(OwnFeedback(found).data)
 
 

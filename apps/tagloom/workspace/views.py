@@ -12,11 +12,12 @@ from django.views.decorators.http import require_POST
 
 from tagloom.annotations.models import Submission
 from tagloom.annotations.results import progress_of
-from tagloom.dispatch.admission import Admission, Detour, complete
-from tagloom.dispatch.leases import lease_next
+from tagloom.dispatch.admission import Admission, complete
+from tagloom.dispatch.leases import lease_first
 from tagloom.projects import policy
 from tagloom.projects.models import Project, Role
-from tagloom.quality.review import Queue, corrections, replies
+from tagloom.quality.feedback import corrections, replies
+from tagloom.quality.review import Queue
 from tagloom.studies import services as studies
 from tagloom.studies.models import QUESTIONS
 from tagloom.users.authentication import signed_in
@@ -67,7 +68,7 @@ def _desk_page(request: HttpRequest, name: str, desk: Desk, **context: Any) -> H
         "sweeps": not Admission(project.revision, desk.user, role).entrant,
         "reviews": role.includes(Role.REVIEWER),
         "manages": role == Role.MANAGER,
-        "feedback": corrections(project.pk, desk.user).count()
+        "feedback": len(corrections(project.revision, desk.user))
         + replies(project.pk, desk.user).count(),
     }
     return render(request, f"workspace/{name}.html", context)
@@ -78,10 +79,8 @@ def _desk_page(request: HttpRequest, name: str, desk: Desk, **context: Any) -> H
 def workspace(request: HttpRequest, slug: str) -> HttpResponse:
     """The first image comes with the page, so that it shows before any script has loaded."""
     desk = Desk(signed_in(request), slug)
-    try:
-        image_id = lease_next(desk.project_id, desk.user, desk.access()[1])
-    except Detour:
-        image_id = None  # the page delivers its unsent work, asks again, and is told then
+    # With none, the page delivers its unsent work, asks again, and is told why.
+    image_id = lease_first(desk.project_id, desk.user, desk.access()[1])
     submitted = Submission.objects.filter(project=desk.project_id, user=desk.user).count()
     return _desk_page(request, "workspace", desk, submitted=submitted, **desk.show(image_id))
 
@@ -104,7 +103,7 @@ def review(request: HttpRequest, slug: str) -> HttpResponse:
 def feedback(request: HttpRequest, slug: str) -> HttpResponse:
     user = signed_in(request)
     project, _ = policy.fetch_project(user, slug)
-    found = {"corrections": corrections(project.pk, user), "flags": replies(project.pk, user)}
+    found = {"corrections": corrections(project.revision, user), "flags": replies(project.pk, user)}
     return render(request, "workspace/feedback.html", {"project": project} | found)
 
 

@@ -23,6 +23,8 @@ from tagloom.core.storage import Save, saving_together, walk
 from tagloom.core.validation import require
 from tagloom.galleries.sources import is_plain
 from tagloom.jobs.kinds import Progress
+from tagloom.projects.models import Project
+from tagloom.users.models import User
 
 FILES, KEY = "files/", "secret_key"
 END = "complete"  # the last member: a tar file that is cut short can look whole
@@ -40,6 +42,12 @@ def copy_sqlite(target: Path) -> None:
 
 def write_backup(target: IO[bytes], progress: Progress) -> None:
     """The database comes first. A file is stored before any row names it, so none is missed."""
+    # A mistyped folder must not put an empty backup in the place of a good one.
+    require(
+        connection.introspection.table_names()
+        and (User.objects.exists() or Project.with_deleted.exists()),
+        "This installation is empty. Check TAGLOOM_HOME and DATABASE_URL.",
+    )
     with (
         TemporaryDirectory(dir=settings.HOME) as folder,
         tarfile.open(fileobj=target, mode="w|") as tar,
@@ -71,7 +79,7 @@ def restore_backup(source: IO[bytes], progress: Progress) -> None:
     """The database comes last, so a restore that fails leaves one that can be tried again."""
     require(
         not connection.introspection.table_names(),
-        "The database is in use. Restore into a new data folder, or a new PostgreSQL database.",
+        "This database has been set up already. Restore into a new data folder or database.",
     )
     progress.report("Restoring the files")
     with TemporaryDirectory(dir=settings.HOME) as folder:

@@ -129,6 +129,20 @@ class Migration(migrations.Migration):
                 'constraints': [models.UniqueConstraint(fields=('image', 'tag'), name='one_result_a_tag')],
             },
         ),
+        migrations.CreateModel(
+            name='Credit',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('submitted', models.PositiveIntegerField(default=0)),
+                ('surplus', models.PositiveIntegerField(default=0)),
+                ('active_ms', models.BigIntegerField(default=0)),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='projects.project')),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'constraints': [models.UniqueConstraint(fields=('project', 'user'), name='one_credit_each')],
+            },
+        ),
         migrations.AddIndex(
             model_name='submission',
             index=models.Index(fields=['project', 'user', 'purpose', 'id', 'surplus', 'active_ms'], name='work_by_person'),

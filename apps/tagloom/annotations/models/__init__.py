@@ -8,6 +8,7 @@ from tagloom.annotations.models.outcome import (
 from tagloom.annotations.models.work import (
     MAX_COMMENT_LENGTH,
     Answer,
+    Credit,
     Flag,
     Purpose,
     Source,
@@ -18,6 +19,7 @@ from tagloom.annotations.models.work import (
 __all__ = [
     "MAX_COMMENT_LENGTH",
     "Answer",
+    "Credit",
     "Decision",
     "Flag",
     "Purpose",

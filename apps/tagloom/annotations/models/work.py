@@ -76,6 +76,22 @@ class Submission(models.Model):
         return f"submission {self.pk}"
 
 
+class Credit(models.Model):
+    """The sum of a person's submissions that have been purged, or done again after a reopening."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    submitted = models.PositiveIntegerField(default=0)
+    surplus = models.PositiveIntegerField(default=0)
+    active_ms = models.BigIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_credit_each")]
+
+    def __str__(self) -> str:
+        return f"credit of user {self.user_id}"
+
+
 class Sweep(models.Model):
     """Answers on several images that count without finishing them. Imported if it has no user."""
 

@@ -58,6 +58,7 @@ GALLERY = slice(Signal.ADJACENT_VOTE, Signal.ADJACENT_TURNOUT)
 NAME_SPREAD = 0.025
 # Until a project shows otherwise, an image is taken to have this many tags.
 TAGS_PER_IMAGE = 3
+LIKELIEST_UNSEEN = 0.25  # in a short vocabulary, that alone must not make a tag a good guess
 # Tags come in bursts, so one that is unused so far may well be in the next gallery.
 PRIOR_USES = 2.0
 BROAD, SHARP = 8.0, 24.0
@@ -125,7 +126,7 @@ def _frequency(counts: Floats, seen: Floats) -> Floats:
     if not (tags := counts.shape[1]):
         return counts
     # Each tag has one say in that, or a single much-swept one would stand for them all.
-    shares = (counts + TAGS_PER_IMAGE / tags) / (seen + 1)
+    shares = (counts + min(TAGS_PER_IMAGE / tags, LIKELIEST_UNSEEN)) / (seen + 1)
     average = np.minimum(shares.mean(axis=1, keepdims=True), 0.5)
     frequency: Floats = (counts + PRIOR_USES) / (seen + PRIOR_USES / average)
     return frequency
