@@ -4,6 +4,8 @@ import { find, make, part } from "../shared/dom.js";
 import { notify, showSaving } from "../shared/status.js";
 import { gettext } from "../shared/text.js";
 
+/** @typedef {{data: Case, picture: HTMLImageElement, comment?: string}} Loaded */
+
 export const QUEUES = ["disputed", "flagged", "wrong", "missing"];
 
 const GLANCE_MS = 200; // a key pressed twice must not decide a case that nobody has seen
@@ -12,9 +14,9 @@ const LOOK_AGAIN_MS = 2000;
 /** One case at a time. A decision shows the next at once, and is then sent. */
 export class Review {
   #queue = "";
-  /** @type {{data: Case, picture: HTMLImageElement}[]} the first is on the screen */
+  /** @type {Loaded[]} the first is on the screen */
   #cases = [];
-  /** @type {{data: Case, picture: HTMLImageElement}[]} */
+  /** @type {Loaded[]} */
   #decided = [];
   #passed = 0;
   #asked = 0;
@@ -31,6 +33,10 @@ export class Review {
   });
 
   constructor() {
+    // A comment stays with its case, so that undoing brings it back.
+    this.comment.addEventListener("input", () => {
+      if (this.#cases[0]) this.#cases[0].comment = this.comment.value;
+    });
     this.comment.addEventListener("keydown", ({ key }) => {
       if (key === "Enter" || key === "Escape") this.comment.blur();
     });
@@ -169,7 +175,7 @@ export class Review {
     part("tags").textContent = tags.length
       ? gettext("Its tags: %(tags)s", { tags: tags.join(", ") })
       : gettext("It has no tags.");
-    this.comment.value = "";
+    this.comment.value = shown.comment ?? "";
     part("desk").dataset.state = tag ? "tag" : "flag";
     this.#readyAt = performance.now() + GLANCE_MS;
   }
