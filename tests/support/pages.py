@@ -39,6 +39,13 @@ def has_tags(page, names, answer="yes"):
     expect(page.locator(f"#{answer} .name")).to_have_text(names)
 
 
+def has_preloaded(page):
+    page.wait_for_function(
+        "() => performance.getEntriesByType('resource')"
+        ".filter(e => /display/.test(e.name) && e.responseEnd).length >= 3"
+    )
+
+
 def is_saved(page):
     expect(page.locator("#saving")).to_have_text("Saved")
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tagloom.annotations.models import Answer, Submission
 from tests.support.data import PASSWORD, image_id
-from tests.support.pages import has_tags, is_saved, on_image, start, submit, type_tag
+from tests.support.pages import has_preloaded, has_tags, is_saved, on_image, start, submit, type_tag
 from tests.support.processes import Server, wait_until
 
 
@@ -33,10 +33,7 @@ def test_work_goes_on_through_a_restart_and_survives_a_reload(
     server = Server(tmp_path / "log", web.command)
     with server:
         page = visit(server=server)
-        page.wait_for_function(
-            "() => performance.getEntriesByType('resource')"
-            ".filter(e => /display/.test(e.name) && e.responseEnd).length >= 3"
-        )
+        has_preloaded(page)
     type_tag(page, "cat")
     page.keyboard.press("Enter")
     on_image(page, "g/1.jpg")
@@ -49,6 +46,44 @@ def test_work_goes_on_through_a_restart_and_survives_a_reload(
         has_tags(page, ["dog"])
         is_saved(page)
     assert (stored(), manager.tags(image_id(project, 0))) == (["cat", "dog"], ["cat"])
+
+
+def test_going_back_while_offline_is_refused_and_work_goes_on(visit):
+    page = visit()
+    has_preloaded(page)
+    page.context.set_offline(True)
+    page.keyboard.press("Enter")
+    on_image(page, "g/1.jpg")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#notice")).to_have_text("That cannot be done offline.")
+    type_tag(page, "cat")
+    page.context.set_offline(False)
+    is_saved(page)
+    on_image(page, "g/1.jpg")
+    assert stored() == ["cat"]
+
+
+def test_a_tag_retired_while_offline_is_named_and_the_rest_is_kept(visit, manager, project):
+    page = visit()
+    has_preloaded(page)
+    page.context.set_offline(True)
+    type_tag(page, "cat")
+    type_tag(page, "dog")
+    page.keyboard.press("Enter")
+    on_image(page, "g/1.jpg")
+    page.keyboard.press("Space")
+    page.keyboard.press("Enter")
+    on_image(page, "g/2.jpg")
+    address = page.url
+    page.goto("about:blank")
+    manager.change("retire", tag="dog")
+    page.context.set_offline(False)
+    page.goto(address)
+    expect(page.locator("#notice")).to_have_text(
+        "The tag “dog” has been retired. Your other answers are kept."
+    )
+    is_saved(page)
+    assert manager.tags(image_id(project, 1)) == ["cat"]
 
 
 def test_an_answer_whose_reply_is_lost_is_sent_again_and_stored_once(visit):

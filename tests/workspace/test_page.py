@@ -3,10 +3,21 @@ from playwright.sync_api import expect
 
 from tagloom.annotations.models import Answer, Submission
 from tagloom.exchange.formats.vocabulary import starter_vocabulary
-from tagloom.projects.models import Project
+from tagloom.projects.models import Entrant, Project
 from tagloom.projects.tags import change_tag
 from tests.support.data import image_id, make_project
-from tests.support.pages import board, has_tags, is_saved, on_image, press, start, submit, type_tag
+from tests.support.pages import (
+    board,
+    has_preloaded,
+    has_tags,
+    is_saved,
+    on_image,
+    press,
+    start,
+    submit,
+    type_tag,
+)
+from tests.support.sockets import Socket
 
 
 @pytest.fixture
@@ -121,6 +132,69 @@ def test_tags_are_carried_forward_and_applied_to_a_range(page, manager, project)
     assert [manager.tags(image_id(project, n)) for n in (2, 4, 5)] == [["zebra"], ["zebra"], []]
     submit(page)
     has_tags(page, ["zebra"])
+
+
+def test_a_range_says_how_much_of_it_does_not_count(page, bob, project):
+    bob.submit(image_id(project, 3), negative=["lion"])
+    type_tag(page, "lion")
+    press(page, "KeyO")
+    expect(page.locator("#range-tiles button")).to_have_count(7)
+    press(page, "ArrowRight", "ArrowRight", "Enter")
+    expect(page.locator("#notice")).to_contain_text("1 answer does not count.")
+
+
+def test_a_guest_cannot_tag_a_range(open_page, web, manager, project, client):
+    link = manager.post("projects/zoo/invitations/", public=True, consent="Yes?", images_each=2)
+    client.post(link["url"], {"agree": "on"})
+    guest = Entrant.objects.get().user
+    page = start(open_page(f"{web.url}/projects/zoo/", guest))
+    on_image(page, "g/0.jpg")
+    type_tag(page, "lion")
+    press(page, "KeyO")
+    expect(page.locator("#range")).to_be_hidden()
+    expect(page.locator("#keys")).not_to_contain_text("frames that follow")
+    socket, later = Socket(web, guest, project), image_id(project, 7)
+    reply = socket.send("confirm", tag="lion", yes=[later], source="range")
+    socket.connection.close()
+    assert (reply["type"], manager.tags(later)) == ("error", [])
+
+
+def test_the_screen_follows_a_merge_a_rename_and_a_retirement(page, manager, project):
+    type_tag(page, "cat")
+    type_tag(page, "dog")
+    is_saved(page)
+    manager.change("merge", tag="dog", into="cat")
+    has_tags(page, ["cat"])
+    press(page, "KeyU")
+    change_tag(project.tags.get(name="cat"), name="pet")
+    has_tags(page, ["pet"])
+    offered = next(tag for tag in board(page) if tag != "pet")
+    manager.change("retire", tag=offered)
+    expect(page.get_by_label(f"Yes: {offered}", exact=True)).to_be_hidden()
+    submit(page)
+    assert manager.tags(image_id(project, 0)) == ["pet"]
+    change_tag(project.tags.get(name="pet"), name="feline")
+    expect(page.get_by_label("Copy from 1 earlier: feline")).to_be_visible()
+
+
+def test_tags_that_have_come_to_exclude_each_other_keep_the_image_open(page, manager):
+    type_tag(page, "cat")
+    type_tag(page, "dog")
+    group = {"name": "pet", "exclusive": True, "required": True, "tags": ["cat", "dog"]}
+    manager.post("projects/zoo/tag-groups/", **group)
+    expect(page.locator("#required")).to_contain_text("pet")
+    press(page, "Enter")
+    expect(page.locator("#notice")).to_have_text("These tags exclude each other: cat, dog.")
+    on_image(page, "g/0.jpg")
+
+
+def test_a_paused_person_is_told_so_and_gets_no_further_image(page, manager):
+    has_preloaded(page)
+    manager.post("projects/zoo/standings/", username="ann", standing="paused")
+    press(page, "Enter")
+    expect(page.locator("#notice")).to_contain_text("does not count. Your work in this project")
+    expect(page.locator("#desk")).to_have_attribute("data-state", "finished")
+    expect(page.locator("#why")).to_contain_text("on hold")
 
 
 def test_the_picture_zooms_and_pans_and_the_arrows_then_skip_nothing(page):

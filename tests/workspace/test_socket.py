@@ -13,6 +13,7 @@ from tagloom.dispatch.models import Lease
 from tagloom.galleries.models import Image
 from tagloom.projects.members import remove_member
 from tagloom.projects.models import Project, Revision
+from tagloom.projects.tags import add_tags, change_tag
 from tagloom.workspace.credentials import NO_ACCESS, SIGNED_OUT
 from tagloom.workspace.desk import Desk
 from tagloom.workspace.messages.tagging import answer_all
@@ -196,6 +197,42 @@ def test_a_new_tag_reaches_the_others_unless_the_vocabulary_is_closed(connect, s
     assert "closed" in socket.answer(image, "bat", create=True)["detail"]
 
 
+def test_only_a_tag_that_changes_refreshes_the_workspace(socket, image, project, manager):
+    def refreshed():
+        return [each["tag"] for each in socket.receive("refresh")["screen"]["answers"]]
+
+    socket.answer(image, "dog")
+    add_tags(project, ["owl"], None)
+    socket.receive("vocabulary")
+    with pytest.raises(TimeoutError):
+        socket.receive("refresh", seconds=1)
+    change_tag(project.tags.get(name="dog"), name="hound")
+    assert refreshed() == ["hound"]
+    retirement = manager.change("retire", tag="hound")
+    assert refreshed() == []
+    manager.undo(retirement)
+    assert ["hound"] in (refreshed() for _ in range(3))
+
+
+@pytest.mark.parametrize(("gone", "cause"), [("dog", "has been retired"), ("owl", "is not a tag")])
+def test_a_tag_that_has_gone_does_not_cost_the_others(socket, image, manager, gone, cause):
+    manager.change("retire", tag="dog")
+    changes = [{"tag": tag, "value": True, "source": "copied"} for tag in (gone, "cat")]
+    assert f"“{gone}” {cause}" in socket.send("answer", image=image, changes=changes)["detail"]
+    socket.send("submit", image=image)
+    assert manager.tags(image) == ["cat"]
+
+
+def test_a_submit_that_does_not_count_says_why(socket, project, bob, manager):
+    taken, free = image_id(project, 0), image_id(project, 1)
+    bob.submit(taken)
+    reply = socket.send("submit", image=taken)
+    assert ("Someone else" in reply["detail"], "stopped" in reply) == (True, False)
+    manager.patch("projects/zoo/", status="paused")
+    reply = socket.send("submit", image=free)
+    assert ("paused" in reply["detail"], reply["stopped"]) == (True, True)
+
+
 def test_a_tagged_neighbour_refreshes_the_workspace_and_drafts_stay_private(
     connect, socket, image, project, bob
 ):
@@ -233,7 +270,7 @@ def test_malformed_messages_get_a_clear_error_and_change_nothing(socket, image, 
         "no such image": json.dumps(good | {"image": 2**63}),
         "a source out of": json.dumps(good | {"changes": [cat | {"source": "imported"}]}),
         "changes: ": json.dumps(good | {"changes": [cat | {"value": 1}]}),
-        "“owl” is not": json.dumps(good | {"changes": [cat, cat | {"tag": "owl"}]}),
+        "“owl” is not": json.dumps(good | {"changes": [cat | {"tag": "owl"}]}),
         "cannot be empty": json.dumps(good | {"create": True, "changes": [cat | {"tag": ""}]}),
     }
     for cause, message in cases.items():

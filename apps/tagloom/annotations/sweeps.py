@@ -2,11 +2,44 @@
 
 from collections.abc import Mapping
 
-from tagloom.annotations.drafts import Change, append_answers
-from tagloom.annotations.models import Answer, Sweep
+from tagloom.annotations.drafts import Change, append_answers, histories
+from tagloom.annotations.models import Answer, Source, Sweep
 from tagloom.annotations.results import derive_results
 from tagloom.projects.models import Revision
-from tagloom.projects.tag_rules import TagValues
+from tagloom.projects.tag_rules import TagRules, TagValues
+from tagloom.projects.vocabulary import vocabulary_at
+
+
+def answer_tag(
+    revision: Revision, sweep: Sweep, tag_id: int, values: Mapping[int, bool], source: str
+) -> None:
+    """Store a person's answers to one tag, by image id, and take back what they contradict."""
+    tags, changed = vocabulary_at(revision).rules, {}
+    taken_back, unswept = [], []
+    for image_id, history in histories(list(values), sweep.user).items():
+        value, newest = values[image_id], history.newest()
+        yeses = [tag for tag, entry in newest.items() if entry.value]
+        contradicted = [tag for tag in yeses if _contradicts(tag_id, value, tag, tags)]
+        taken_back += [(image_id, Change(tag, None, Source.CHANGED), None) for tag in contradicted]
+        unswept += [each.id for each in history if each.sweep_id and each.tag_id in contradicted]
+        # What a mended page merely repeats must not overtake what others have said since.
+        own = newest.get(tag_id)
+        if contradicted or not (own and own.sweep_id and own.value == value):
+            changed[image_id] = {tag_id: value}
+    Answer.objects.filter(pk__in=unswept).update(sweep=None)
+    append_answers(sweep.user, taken_back)
+    store_sweep(revision, sweep, changed, source)
+
+
+def _contradicts(tag_id: int, value: bool, earlier_yes: int, tags: TagRules) -> bool:
+    """A yes contradicts the tags that it excludes, and a no those that were merged into its tag."""
+    earlier = tags.standing_for(earlier_yes)
+    if earlier is None or earlier_yes == tag_id:
+        return False
+    if not value:
+        return earlier == tag_id
+    implied = {earlier, *tags.ancestors(earlier)}
+    return any(tags.rivals(each) & implied for each in (tag_id, *tags.ancestors(tag_id)))
 
 
 def store_sweep(

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
+from typing import NamedTuple
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from tagloom.annotations.drafts import Change, append_answers
-from tagloom.annotations.models import Answer, ResultingTag, Source, Sweep
+from tagloom.annotations.models import Answer, Purpose, ResultingTag, Source, Sweep
 from tagloom.annotations.results import gold_images, results_of
-from tagloom.annotations.sweeps import store_sweep
+from tagloom.annotations.sweeps import answer_tag, store_sweep
 from tagloom.core.chunks import batched
 from tagloom.dispatch.admission import Admission, Detour
 from tagloom.dispatch.leases import LEASE_TIME, renew_leases
@@ -21,11 +23,19 @@ from tagloom.dispatch.models import Claim, Lease, Skip
 from tagloom.galleries.models import Assignment, Duty, Image
 from tagloom.projects.models import Project, Revision, Role
 from tagloom.projects.tag_rules import TagValues
+from tagloom.projects.vocabulary import vocabulary_at
 from tagloom.suggestions.sweeps import Order, ranked_images
 from tagloom.users.models import User
 
 PAGE = 24
 CHECKED_AT_ONCE = 500
+
+
+class Surplus(NamedTuple):
+    """How many answers were refused, and why."""
+
+    answers: int = 0
+    why: str = ""
 
 
 def _not_held_by_others(project_id: int, user: User, tag_id: int) -> QuerySet[Image]:
@@ -95,49 +105,68 @@ def confirm(
     source: str,
     message_id: UUID,
     active_ms: int = 0,
-) -> int:
-    """Answer a tag on many images, by image id. Return how many of the answers are surplus.
+) -> Surplus:
+    """Answer a tag on many images, by image id. A person can change their own earlier answer.
 
-    An answer is surplus where someone else has given one or holds the place. It is then kept in
-    the person's history, and stays out of the results.
+    An answer is surplus where someone else has given one or holds the place. It is not stored,
+    since it would stand in the person's draft against the result. Their time is credited.
     """
     revision = Revision.lock(project_id)
     if Image.with_deleted.filter(project=project_id, pk__in=values).count() != len(values):
         raise ValidationError("Some of these images are not in the project.")
+    admission = Admission(revision, user, role)
+    if source == Source.RANGE and admission.entrant:  # it would go round their quota and the gold
+        raise Detour(_("Your part is to tag one image at a time."))
     # Asked first, because this page's own time may use up a study's block.
-    is_admitted = _may_answer_unclaimed(Admission(revision, user, role), source)
+    obstacle = _obstacle(admission, source)
     sweep, is_new = Sweep.objects.get_or_create(
         {"active_ms": active_ms}, project_id=project_id, user=user, message_id=message_id
     )
     if not is_new:
-        return 0
+        return Surplus()
     # Their own claim holds even if someone has since been given the whole image.
     claimed = Claim.objects.filter(user=user, tag=tag_id, image__in=values)
     placed = Image.objects.filter(pk__in=claimed.values("image"))
     gold: set[int] = set()
-    if is_admitted:
+    if not obstacle:
         placed |= _not_held_by_others(project_id, user, tag_id)
-        # An answer on gold changes nothing, and calling it surplus would give the image away.
         gold = set(gold_images(project_id).filter(pk__in=values).values_list("pk", flat=True))
-    pair = {"image": OuterRef("pk"), "tag": tag_id}
-    own = Answer.objects.filter(**pair, user=user, sweep__isnull=False)
-    unanswered = ~Exists(ResultingTag.objects.filter(**pair)) | Exists(own)
-    counting = set(placed.filter(unanswered, pk__in=values).values_list("pk", flat=True))
+    placed = placed.filter(~Exists(ResultingTag.objects.filter(image=OuterRef("pk"), tag=tag_id)))
+    if not admission.suspension():
+        placed |= _answered_by(user, [tag_id, *vocabulary_at(revision).rules.merged_into(tag_id)])
+    counting = set(placed.filter(pk__in=values).values_list("pk", flat=True))
     claimed.delete()
-    store_sweep(revision, sweep, {each: {tag_id: values[each]} for each in counting}, source)
-    surplus = [
-        (each, Change(tag_id, values[each], source), None) for each in values.keys() - counting
-    ]
-    append_answers(user, surplus)
-    return len(surplus) - len(gold - counting)
+    answer_tag(revision, sweep, tag_id, {each: values[each] for each in counting}, source)
+    # An answer on gold changes nothing, but refusing it would give the image away.
+    append_answers(
+        user, [(each, Change(tag_id, values[each], source), None) for each in gold - counting]
+    )
+    refused = values.keys() - counting - gold
+    return Surplus(len(refused), obstacle or _why_taken(refused)) if refused else Surplus()
 
 
-def _may_answer_unclaimed(admission: Admission, source: str) -> bool:
+def _obstacle(admission: Admission, source: str) -> str:
+    """What stops the person from answering on images that they have not claimed, if anything."""
     try:
         admission.check(sweeping=source == Source.SWEPT)
-    except Detour:
-        return False
-    return not admission.practice_left()
+    except Detour as detour:
+        return str(detour)
+    return _("Please finish the practice images first.") if admission.practice_left() else ""
+
+
+def _answered_by(user: User, tag_ids: list[int]) -> QuerySet[Image]:
+    """The images on which the person has a vote for one of the tags, and may still change it."""
+    work = Q(
+        submission__purpose=Purpose.WORK, submission__surplus=False, submission__superseded=None
+    )
+    votes = Answer.objects.filter(Q(sweep__isnull=False) | work, user=user, tag__in=tag_ids)
+    return Image.objects.filter(Exists(votes.filter(image=OuterRef("pk")))).exclude(duty=Duty.GOLD)
+
+
+def _why_taken(image_ids: set[int]) -> str:
+    if Image.objects.filter(pk__in=image_ids).exists():
+        return _("Such images are with someone else, or already have an answer for this tag.")
+    return _("The manager has deleted the images concerned.")
 
 
 @transaction.atomic

@@ -17,6 +17,7 @@ from django.db import DatabaseError, InterfaceError
 
 from tagloom.galleries.models import Image
 from tagloom.projects.models import Revision
+from tagloom.projects.vocabulary import Vocabulary, vocabulary_at
 from tagloom.workspace import nudges
 from tagloom.workspace.credentials import Credential, lapsed
 from tagloom.workspace.screens import NEIGHBOURS_EACH_SIDE
@@ -37,11 +38,12 @@ class News:
     everywhere: bool
     # When each changed image was changed, by its gallery and position.
     places: Mapping[tuple[int, int], int]
+    renamed: bool = False  # or merged, retired or brought back
 
     def concerns(self, image: Image) -> bool:
         """Whether a screen that was made when this image was fetched is outdated."""
         then, now = image.project.revision, self.revision
-        if then.training < now.training or then.order < now.order:
+        if self.renamed or then.training < now.training or then.order < now.order:
             return True
         return (self.everywhere and then.results < now.results) or any(
             self.places.get((image.gallery_id, image.position + offset), 0) > then.results
@@ -63,8 +65,8 @@ class Watcher:
     running: dict[int, "Watcher"] = {}
     listening: asyncio.Task[None] | None = None
 
-    def __init__(self, seen: Revision) -> None:
-        self.seen = seen
+    def __init__(self, seen: Revision, tags: Vocabulary) -> None:
+        self.seen, self.tags = seen, tags
         self.listeners: set[Listener] = set()
         self.nudged = asyncio.Event()
         self.access_checked_at = time.monotonic()
@@ -75,7 +77,8 @@ class Watcher:
         """Subscribe before reading what to show, and no change can fall in between."""
         if project_id not in cls.running:
             revision = await in_thread(Revision.read, project_id)
-            cls.running[project_id] = cls.running.get(project_id) or cls(revision)
+            tags = await in_thread(vocabulary_at, revision)
+            cls.running[project_id] = cls.running.get(project_id) or cls(revision, tags)
         cls.running[project_id].listeners.add(listener)
         if settings.REDIS_URL and cls.listening is None:
             cls.listening = asyncio.create_task(nudges.listen(cls._wake))
@@ -126,6 +129,16 @@ class Watcher:
             images = Image.objects.filter(project=now.pk, revision__gt=seen.results)
             rows = images.values_list("gallery", "position", "revision")
             places = {(gallery, position): revision for gallery, position, revision in rows}
-        self.seen = now
+        tags = vocabulary_at(now) if vocabulary else self.tags
+        renamed = vocabulary and not _only_adds(self.tags, tags)
+        self.seen, self.tags = now, tags
         moved = changed or (now.training, now.order) != (seen.training, seen.order)
-        return News(vocabulary, now, changed > MANY, places) if vocabulary or moved else None
+        return (
+            News(vocabulary, now, changed > MANY, places, renamed) if vocabulary or moved else None
+        )
+
+
+def _only_adds(before: Vocabulary, after: Vocabulary) -> bool:
+    """New tags are frequent, and outdate no screen."""
+    same_names = after.names[: len(before)] == before.names
+    return same_names and after.rules.replaced == before.rules.replaced

@@ -78,4 +78,4 @@ class Confirm(ProjectApi):
             message_id=uuid4(),
             active_ms=body["active_ms"],
         )
-        return Response({"surplus": surplus})
+        return Response({"surplus": surplus.answers})

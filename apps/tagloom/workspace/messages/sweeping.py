@@ -1,5 +1,6 @@
 """One tag on many images: a sweep's page, or a range of frames."""
 
+from django.utils.translation import ngettext
 from rest_framework import serializers
 
 from tagloom.annotations.models import Source
@@ -36,7 +37,7 @@ def next_page(desk: Desk, body: Json) -> Json:
 @handles("confirm", Confirm)
 def confirm(desk: Desk, body: Json) -> Json:
     project, role = desk.access()
-    surplus = sweeps.confirm(
+    surplus, why = sweeps.confirm(
         project.pk,
         desk.user,
         role,
@@ -46,7 +47,10 @@ def confirm(desk: Desk, body: Json) -> Json:
         message_id=body["id"],
         active_ms=body["active_ms"],
     )
-    return {"surplus": surplus}
+    if not surplus:
+        return {"surplus": 0}
+    refused = ngettext("%d answer does not count.", "%d answers do not count.", surplus) % surplus
+    return {"surplus": surplus, "detail": f"{refused} {why}"}
 
 
 @handles("frames", AboutImage)

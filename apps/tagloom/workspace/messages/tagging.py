@@ -12,12 +12,13 @@ from tagloom.annotations.flags import raise_flag
 from tagloom.annotations.models import MAX_COMMENT_LENGTH, Purpose, Source, Submission
 from tagloom.annotations.serializers import ActiveTime, ShownTags
 from tagloom.annotations.submissions import Work
+from tagloom.core.errors import explain
 from tagloom.dispatch import leases, submitting
-from tagloom.dispatch.admission import Detour
+from tagloom.dispatch.admission import Admission, Detour
 from tagloom.dispatch.new_tags import with_own_tags
 from tagloom.dispatch.offers import Offer
 from tagloom.dispatch.sweeps import renew_holdings
-from tagloom.projects.vocabulary import vocabulary_at
+from tagloom.projects.vocabulary import Vocabulary, vocabulary_at
 from tagloom.quality.practice import lesson_for
 from tagloom.workspace import screens
 from tagloom.workspace.desk import AboutImage, Desk, Message, fetch_for_all, handles, told
@@ -100,10 +101,6 @@ def open_image(desk: Desk, body: Json) -> Json:
 def answer(desk: Desk, body: Json) -> Json:
     if body["create"]:
         image, role = desk.fetch(body["image"])
-        vocabulary = vocabulary_at(image.project.revision)
-        for name in body["changes"]:
-            if name in vocabulary:
-                vocabulary.id_in_use(name)  # a message that is refused creates nothing
         with_own_tags(image.project, desk.user, role, body["changes"])
     return answer_all([(desk, body)])[0]
 
@@ -112,21 +109,34 @@ def answer_all(messages: Sequence[tuple[Desk, Json]]) -> list[Json]:
     """Answers from any desks of one project. If one is refused, none is stored."""
     project, images = fetch_for_all([(desk, body["image"]) for desk, body in messages])
     vocabulary = vocabulary_at(project.revision)
+    usable = [_usable(body["changes"], vocabulary) for _desk, body in messages]
     edits = [
-        Edit(
-            body["image"],
-            desk.user.pk,
-            [Change(vocabulary.id_in_use(name), *rest) for name, rest in body["changes"].items()],
-            body["id"],
-        )
-        for desk, body in messages
+        Edit(body["image"], desk.user.pk, changes, body["id"])
+        for (desk, body), (changes, _remark) in zip(messages, usable, strict=True)
     ]
     return [
         {"suggestions": screens.suggestions(Offer(image, desk.user), answers, settled=True)}
-        for (desk, _), image, answers in zip(
-            messages, images, leases.answer(project.pk, edits), strict=True
+        | remark
+        for (desk, _body), (_changes, remark), image, answers in zip(
+            messages, usable, images, leases.answer(project.pk, edits), strict=True
         )
     ]
+
+
+def _usable(named: Json, vocabulary: Vocabulary) -> tuple[list[Change], Json]:
+    """A tag that has gone must not cost the others. The reply is to name it."""
+    changes, faults = [], []
+    for name, rest in named.items():
+        try:
+            changes.append(Change(vocabulary.id_in_use(name), *rest))
+        except ValidationError as fault:
+            faults.append(fault)
+    if not faults:
+        return changes, {}
+    if not changes:
+        raise ValidationError(faults)
+    causes = explain(ValidationError(faults))
+    return changes, {"detail": _("%s Your other answers are kept.") % causes}
 
 
 @handles("submit", Submit)
@@ -143,7 +153,18 @@ def submit(desk: Desk, body: Json) -> Json:
     work = Work(image.pk, shown=shown, active_ms=body["active_ms"], odds=odds)
     submission = submitting.submit(desk.project_id, desk.user, role, work)
     lesson = lesson_for(submission) if submission.purpose == Purpose.PRACTICE else None
-    return {"surplus": int(submission.surplus), "lesson": lesson}
+    reply: Json = {"surplus": int(submission.surplus), "lesson": lesson}
+    if submission.purpose == Purpose.BARRED:
+        return reply | _why_barred(Admission(image.project.revision, desk.user, role))
+    if submission.surplus:
+        reply["detail"] = _("Someone else was there first. Your work is kept all the same.")
+    return reply
+
+
+def _why_barred(admission: Admission) -> Json:
+    obstacle = admission.suspension() or admission.obstacle()
+    why = obstacle or _("It is not among those that you are to tag just now.")
+    return {"detail": _("That image does not count. %s") % why, "stopped": bool(obstacle)}
 
 
 @handles("skip", AboutImage)

@@ -1,6 +1,7 @@
 /** @import { Incoming, Outgoing, Request } from "./types.js" */
 /** @import { Ends, Loss, Transport } from "./transports.js" */
 import { Outbox } from "./outbox.js";
+import { gettext } from "./text.js";
 import { overHttp, overSocket } from "./transports.js";
 
 const WORK = new Set(["answer", "submit", "skip", "flag", "confirm", "decide", "resolve"]);
@@ -20,7 +21,7 @@ function newId() {
 /**
  * @typedef {object} Listener
  * @property {() => void} onChange the status, or the amount of unsaved work
- * @property {(message: Incoming) => void} onNews what nobody asked for, and every error
+ * @property {(message: Incoming) => void} onNews what nobody asked for, and every `detail`
  * @property {() => void} onDoubt news may have been missed
  */
 
@@ -30,6 +31,8 @@ export class Connection {
   status = "connecting";
   /** @type {Map<string, {message: Outgoing, resolve: (reply: Incoming) => void}>} */
   #waiting = new Map();
+  /** @type {WeakSet<Outgoing>} */
+  #urgent = new WeakSet();
   /** @type {Transport | undefined} */
   #transport;
   #bySocket = true;
@@ -66,17 +69,19 @@ export class Connection {
 
   /**
    * @param {Request} request
+   * @param {{urgent?: boolean}} [options] an urgent request fails while the line is down
    * @returns {Promise<Incoming>} the reply, or the error
    */
-  send(request) {
+  send(request, { urgent = false } = {}) {
     const message = { ...request, id: newId() };
+    if (urgent) this.#urgent.add(message);
     if (WORK.has(message.type)) this.outbox.put(message);
     return new Promise((resolve) => {
       this.#waiting.set(message.id, { message, resolve });
       if (this.status === "open") {
         this.#transport?.send(message);
         if (this.#waiting.size === 1) this.#expectWithin(SILENCE_MS);
-      }
+      } else if (this.status !== "connecting") this.#failUrgent();
       this.listener.onChange();
     });
   }
@@ -132,11 +137,21 @@ export class Connection {
     this.#bySocket = !triedSocket;
     if (triedSocket && loss === "offline") return this.#connect();
     this.status = loss;
+    this.#failUrgent();
     this.listener.onChange();
     if (loss === "no access") return;
     // The jitter keeps a crowd from returning in the same instant.
     this.#timer = window.setTimeout(() => this.#connect(), this.#retryMs * (0.5 + Math.random()));
     this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
+  }
+
+  #failUrgent() {
+    for (const [id, { message, resolve }] of this.#waiting) {
+      if (!this.#urgent.has(message)) continue;
+      this.#waiting.delete(id);
+      resolve({ type: "error" });
+      this.listener.onNews({ type: "error", detail: gettext("That cannot be done offline.") });
+    }
   }
 
   /** @param {number} [milliseconds] without any, nothing is expected */
@@ -178,6 +193,6 @@ export class Connection {
       this.#expectWithin(this.#waiting.size ? SILENCE_MS : undefined);
       this.listener.onChange();
     }
-    if (message.type !== "reply") this.listener.onNews(message);
+    if (message.type !== "reply" || message.detail) this.listener.onNews(message);
   }
 }

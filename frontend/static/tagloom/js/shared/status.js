@@ -14,11 +14,6 @@ export function notify(text) {
   noticeTimer = window.setTimeout(hideNotice, NOTICE_MS);
 }
 
-/** @param {number | undefined} surplus */
-export function notifyOfSurplus(surplus) {
-  if (surplus) notify(gettext("Someone else was there first. Your work is kept all the same."));
-}
-
 const hideNotice = () => part("notice").toggleAttribute("hidden", true);
 
 /** @param {...(Node | string)} content */

@@ -53,7 +53,7 @@
  * @typedef {object} Incoming
  * @property {"reply" | "error" | "refresh" | "vocabulary"} type
  * @property {string} [id]
- * @property {string} [detail]
+ * @property {string} [detail] what went wrong, or which part of the work does not count
  * @property {Screen | null} [screen]
  * @property {Suggestion[]} [suggestions]
  * @property {TagRow[]} [tags]
@@ -61,7 +61,7 @@
  * @property {Record<string, Tile[]>} [examples]
  * @property {{total: number, finished: number, submitted: number, active_ms: number}} [progress]
  * @property {boolean} [more]
- * @property {number} [surplus]
+ * @property {boolean} [stopped] further work would not count either
  * @property {Lesson | null} [lesson]
  * @property {Group[]} [groups]
  * @property {string} [notice] why there is no work

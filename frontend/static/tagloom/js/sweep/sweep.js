@@ -4,7 +4,7 @@ import { Connection } from "../shared/connection.js";
 import { openDialog } from "../shared/controls.js";
 import { find, make, part } from "../shared/dom.js";
 import { Search } from "../shared/search.js";
-import { notify, notifyOfSurplus, showSaving } from "../shared/status.js";
+import { notify, showSaving } from "../shared/status.js";
 import { gettext } from "../shared/text.js";
 import { stepInGrid, thumbnails, tileButton } from "../shared/tiles.js";
 
@@ -33,7 +33,7 @@ export class Sweep {
     onChange: () => showSaving(this.connection),
     onNews: ({ type, tags, detail }) => {
       if (type === "vocabulary" && tags) this.#learn(tags);
-      if (type === "error") notify(detail ?? "");
+      if (detail) notify(detail);
     },
     onDoubt() {},
   });
@@ -56,12 +56,12 @@ export class Sweep {
       part("examples").replaceChildren(...thumbnails(examples[tag] ?? []));
   }
 
-  async confirm() {
+  confirm() {
     const page = this.#page;
     if (!page?.tiles.length || performance.now() < this.#readyAt) return;
     const no = page.tiles.map(({ id }) => id).filter((id) => !page.marked.has(id));
     const answers = { tag: page.tag, yes: [...page.marked], no, source: "swept" };
-    const sent = this.connection.send({
+    this.connection.send({
       type: "confirm",
       ...answers,
       active_ms: this.activity.milliseconds,
@@ -69,7 +69,6 @@ export class Sweep {
     this.#count(page, 1);
     this.#lastPage = page;
     this.#fetch(page.tag);
-    notifyOfSurplus((await sent).surplus);
   }
 
   /** Show the last page again, to mend it. */

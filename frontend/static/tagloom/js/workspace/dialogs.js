@@ -4,7 +4,7 @@
 /** @import { Lesson, Tile } from "../shared/types.js" */
 import { openDialog } from "../shared/controls.js";
 import { find, make, part } from "../shared/dom.js";
-import { notify, notifyOfSurplus } from "../shared/status.js";
+import { notify } from "../shared/status.js";
 import { gettext, ngettext } from "../shared/text.js";
 import { stepInGrid, thumbnails, tileButton } from "../shared/tiles.js";
 
@@ -137,11 +137,9 @@ export async function askForRange(connection, image, tags) {
     event.preventDefault();
     event.stopPropagation(); // the dialog has closed, and Enter would go on to submit the image
   };
-  part("range-form").onsubmit = async () => {
+  part("range-form").onsubmit = () => {
     const yes = tiles.slice(0, last + 1).map(({ id }) => id);
-    notifyOfSurplus(
-      (await connection.send({ type: "confirm", tag: choice.value, yes, source: "range" })).surplus,
-    );
+    connection.send({ type: "confirm", tag: choice.value, yes, source: "range" });
   };
 }
 

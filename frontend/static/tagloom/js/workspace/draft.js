@@ -33,6 +33,13 @@ export class Draft {
     this.#redo = [];
   }
 
+  /** @param {(tag: string) => boolean} isGone a step with such a tag would now undo something else */
+  forgetStepsIf(isGone) {
+    if ([...this.#undo, ...this.#redo].flat().some(({ tag }) => isGone(tag))) {
+      [this.#undo, this.#redo] = [[], []];
+    }
+  }
+
   /** @returns {Change[]} what the server must be told */
   undo() {
     return this.#step(this.#undo, this.#redo);

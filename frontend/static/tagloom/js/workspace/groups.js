@@ -37,6 +37,14 @@ export class Groups {
   }
 
   /**
+   * @param {string[]} yeses
+   * @returns {string[]} those that exclude each other, as they can after the vocabulary has changed
+   */
+  clashing(yeses) {
+    return yeses.filter((tag) => this.isExcluded(tag, yeses));
+  }
+
+  /**
    * @param {string} tag
    * @param {string[]} yeses
    */

@@ -14,6 +14,12 @@ const { board, connection, search, viewer } = workspace;
 /** @param {(image: number) => void} run */
 const onImage = (run) => () => workspace.screen && run(workspace.screen.image.id);
 
+const range = {
+  keys: ["KeyO"],
+  label: gettext("Apply a tag to the frames that follow"),
+  run: onImage((image) => askForRange(connection, image, workspace.draft.yeses)),
+};
+
 connectControls(
   {
     submit: { keys: ["Enter"], label: gettext("Submit"), run: () => workspace.submit() },
@@ -37,11 +43,8 @@ connectControls(
       label: gettext("Same tags as the image before"),
       run: () => workspace.carry(),
     },
-    range: {
-      keys: ["KeyO"],
-      label: gettext("Apply a tag to the frames that follow"),
-      run: onImage((image) => askForRange(connection, image, workspace.draft.yeses)),
-    },
+    // Only those who may tag a range have its button.
+    ...(document.querySelector("[data-action=range]") && { range }),
     play: {
       keys: ["KeyP"],
       label: gettext("Play the video around this frame"),

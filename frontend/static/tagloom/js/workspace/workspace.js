@@ -4,12 +4,13 @@ import { Activity } from "../shared/activity.js";
 import { Connection } from "../shared/connection.js";
 import { afterPaint, part } from "../shared/dom.js";
 import { Search } from "../shared/search.js";
-import { notify, notifyOfSurplus, showSaving } from "../shared/status.js";
+import { notify, showSaving } from "../shared/status.js";
 import { gettext } from "../shared/text.js";
 import { Board, GUARD_MS } from "./board.js";
 import { perHour, showLesson } from "./dialogs.js";
 import { Draft } from "./draft.js";
 import { Groups } from "./groups.js";
+import { Names } from "./names.js";
 import { announce, showAnswers, showGuesses, showNeighbours, showRequired } from "./panels.js";
 import { load, Queue } from "./queue.js";
 import { Viewer } from "./viewer.js";
@@ -22,6 +23,7 @@ export class Workspace {
   screen = null;
   draft = new Draft();
   #groups = new Groups([]);
+  #names = new Names();
   #moving = false;
   #reloading = false;
   // Enter pressed twice must not submit an image that nobody has looked at.
@@ -42,7 +44,7 @@ export class Workspace {
   };
 
   viewer = new Viewer();
-  board = new Board(this.answer, (tag) => this.draft.answers.has(tag));
+  board = new Board(this.answer, (tag) => this.draft.answers.has(tag) || this.#names.isGone(tag));
   search = new Search((tag, value, create) => {
     this.answer([{ tag, value, source: "typed" }], create);
     this.#untouchedUntil = performance.now() + GUARD_MS / 2; // that was an Enter too
@@ -73,7 +75,7 @@ export class Workspace {
   /** @param {Request} request for an image of the person's own */
   revisit(request) {
     if (this.#moving) return;
-    const reply = this.connection.send(request);
+    const reply = this.connection.send(request, { urgent: true });
     this.#move(
       reply.then(({ screen }) => (screen ? load(screen) : null)),
       false,
@@ -92,6 +94,8 @@ export class Workspace {
     if (!this.screen || !this.#mayLeave()) return;
     const [unmet] = this.#groups.unmet(this.draft.yeses);
     if (unmet) return notify(gettext("First choose a tag for “%(name)s”.", { name: unmet.name }));
+    const tags = this.#groups.clashing(this.draft.yeses).join(", ");
+    if (tags) return notify(gettext("These tags exclude each other: %(tags)s.", { tags }));
     const { image, preannotations, submitted, mode } = this.screen;
     const guesses = preannotations.map(({ tag }) => ({ tag, source: "accepted" }));
     const shown = [...guesses, ...[...this.board.shown].map(([tag, source]) => ({ tag, source }))];
@@ -105,7 +109,6 @@ export class Workspace {
     this.queue.done(image.id);
     if (mode === "practice") await this.#learn(image, sent);
     this.next();
-    notifyOfSurplus((await sent).surplus);
   }
 
   /**
@@ -148,7 +151,9 @@ export class Workspace {
    */
   #sayYes(tags, source) {
     const { answers, yeses } = this.draft;
-    const open = tags.filter((tag) => !answers.has(tag) && !this.#groups.isExcluded(tag, yeses));
+    const open = this.#names
+      .follow(tags)
+      .filter((tag) => !answers.has(tag) && !this.#groups.isExcluded(tag, yeses));
     this.answer(open.map((tag) => ({ tag, value: true, source })));
   }
 
@@ -167,8 +172,9 @@ export class Workspace {
     const reply = await sent;
     if (this.screen?.image.id !== image || this.#moving) return;
     if (reply.suggestions) this.board.update(reply.suggestions);
-    // The server has refused the answer, or may spell the new tag differently.
-    if (reply.type === "error" || create) this.#reload();
+    // The server has refused some of it, or may call a tag by another name.
+    if (reply.detail || create || changes.some(({ tag }) => this.#names.isGone(tag)))
+      this.#reload();
   }
 
   #isReady() {
@@ -236,21 +242,28 @@ export class Workspace {
   }
 
   /** @param {Incoming} message */
-  #hear({ type, tags, groups, screen, detail }) {
+  #hear({ type, tags, groups, screen, detail, stopped }) {
     if (type === "vocabulary" && tags) {
       this.search.learn(tags);
       this.#groups = new Groups(groups ?? []);
+      this.#names.learn(tags);
+      this.draft.forgetStepsIf(this.#names.isGone);
       this.#drawAnswers();
+      if (this.board.tags.some(this.#names.isGone)) this.board.update();
     }
     if (type === "refresh") this.#refresh(screen);
-    if (type === "error") notify(detail ?? "");
+    if (detail) notify(detail);
+    if (stopped) {
+      this.queue.forget();
+      this.next();
+    }
   }
 
   /** @param {Screen | null | undefined} screen */
   #refresh(screen) {
     if (!screen || screen.image.id !== this.screen?.image.id) return;
     // Guesses keep their places, like suggestions. New ones join at the end.
-    const kept = this.screen.preannotations;
+    const kept = this.screen.preannotations.filter(({ tag }) => !this.#names.isGone(tag));
     const added = screen.preannotations.filter(({ tag }) => !kept.some((each) => each.tag === tag));
     const isUnread = performance.now() < this.#untouchedUntil && !this.draft.canUndo;
     this.#draw(isUnread ? screen : { ...screen, preannotations: [...kept, ...added] });
