@@ -2,15 +2,18 @@ import re
 from datetime import timedelta
 
 import pytest
+from click.testing import CliRunner
+from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import ValidationError
 from django.test import Client
 from django.utils import timezone
 
 from tagloom.projects.members import invite, remove_member, set_role
 from tagloom.projects.models import Invitation, Role
+from tagloom.site.commands import accounts
 from tagloom.users.models import ApiToken, User
 from tagloom.users.services import create_user, open_setup
-from tests.support.data import PASSWORD, make_member
+from tests.support.data import PASSWORD, Api, make_member
 
 
 def sign_up(name, password=PASSWORD):
@@ -108,3 +111,71 @@ def test_a_removed_managers_links_stop_working(project, manager, client):
 def test_the_only_manager_cannot_step_down(project, manager):
     with pytest.raises(ValidationError, match="only manager"):
         set_role(project, manager.user, Role.ANNOTATOR)
+
+
+def test_a_deactivated_manager_does_not_count_as_another(project, manager):
+    User.objects.filter(pk=make_member(project, "gone", Role.MANAGER).pk).update(is_active=False)
+    with pytest.raises(ValidationError, match="only manager"):
+        set_role(project, manager.user, Role.ANNOTATOR)
+
+
+@pytest.mark.parametrize(
+    ("maker", "lost"), [("manager", "is_active"), ("root", "is_active"), ("root", "is_superuser")]
+)
+def test_links_stop_once_their_maker_cannot_manage(project, manager, root, client, maker, lost):
+    other = Api(make_member(project, "other", Role.MANAGER))
+    made = [
+        invite(project, User.objects.get(username=maker), 1, **terms)
+        for terms in ({"role": Role.MANAGER}, {"public": True, "consent": "Yes?"})
+    ]
+    assert [client.get(f"/join/{each.secret}/").status_code for each in made] == [200, 200]
+    User.objects.filter(username=maker).update(**{lost: False})
+    assert [client.get(f"/join/{each.secret}/").status_code for each in made] == [404, 404]
+    assert not other.get("projects/zoo/invitations/")["results"]
+
+
+@pytest.mark.parametrize("left", [[], [Role.ANNOTATOR]])
+def test_only_a_newer_invitation_gives_back_a_lost_role(project, manager, client, left):
+    def link(**terms):
+        return f"/join/{invite(project, manager.user, 1, **terms).secret}/"
+
+    old, public = link(role=Role.REVIEWER), link(public=True, consent="Yes?")
+    client.post(old, sign_up("eve"))
+    eve = User.objects.get(username="eve")
+    roles = eve.memberships.values_list("role", flat=True)
+    set_role(project, eve, *left) if left else remove_member(project, eve)
+    client.post(public, {"agree": "on"})
+    refused = client.post(old)
+    assert list(roles.all()) == left
+    assert "for a new one" in refused.text
+    client.post(link(role=Role.REVIEWER))
+    assert list(roles.all()) == [Role.REVIEWER]
+
+
+def test_an_older_invitation_raises_a_role_that_was_never_lowered(project, manager, client):
+    link = f"/join/{invite(project, manager.user, 1, role=Role.REVIEWER).secret}/"
+    client.force_login(ann := make_member(project, "ann"))
+    client.post(link)
+    assert ann.memberships.get().role == Role.REVIEWER
+
+
+@pytest.mark.parametrize("kept", ["is_active", "is_superuser"])
+def test_the_last_active_administrator_stays_one(root, client, kept):
+    ContentType.objects.clear_cache()  # the admin's history refers to rows that tests flush
+    User.objects.create(username="former", is_superuser=True, is_active=False)
+    client.force_login(root.user)
+    address, form = f"/admin/users/user/{root.user.pk}/change/", {"username": "root", kept: "on"}
+    assert "only active administrator" in client.post(address, form).text
+    create_user("heir", admin=True)
+    assert client.post(address, form).status_code == 302
+
+
+def test_a_deactivated_account_is_given_no_password_link(root, client):
+    gone = User.objects.create(username="gone", is_active=False)
+    client.force_login(root.user)
+    chosen = {"action": "make_reset_links", "_selected_action": [gone.pk, root.user.pk]}
+    page = client.post("/admin/users/user/", chosen, follow=True).text
+    assert "gone is deactivated" in page
+    assert "For root: http" in page
+    with pytest.raises(ValidationError, match="gone is deactivated"):
+        CliRunner().invoke(accounts.password, ["gone", "--link"], catch_exceptions=False)

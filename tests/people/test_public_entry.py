@@ -6,10 +6,11 @@ import pytest
 from django.test import Client
 from playwright.sync_api import expect
 
+from tagloom.projects.members import invite, remove_member
 from tagloom.projects.models import Entrant, Role
 from tagloom.studies.models import QUESTIONS, Block
 from tagloom.users import rates
-from tests.support.data import Api, image_id, make_member, make_project
+from tests.support.data import PASSWORD, Api, image_id, make_member, make_project
 from tests.support.pages import on_image, start, submit, type_tag
 
 ORIGIN = "?PROLIFIC_PID=5f0a&STUDY_ID=77&SESSION_ID=abc"
@@ -82,6 +83,39 @@ def test_a_personal_link_stops_working_once_the_account_is_good_for_more(link):
     other = make_project("other", 0)
     make_member(other, "eve", Role.MANAGER).memberships.update(user=Entrant.objects.get().user)
     assert Client().post(personal).status_code == 404
+
+
+def link_to_another_project(**terms):
+    other = make_project("other", 1)
+    return f"/join/{invite(other, make_member(other, 'eve', Role.MANAGER), 1, **terms).secret}/"
+
+
+def test_a_guest_of_two_projects_has_a_personal_link_to_each(link):
+    client, first = enter(link)
+    second_link = link_to_another_project(public=True, consent="Yes?")
+    second = client.post(second_link, {"agree": "on"})
+    for entered, slug in ((first, "zoo"), (second, "other")):
+        elsewhere = Client()
+        assert elsewhere.post(re.search(r"/resume/\w+/", entered.text)[0]).status_code == 302
+        assert [p["slug"] for p in elsewhere.get("/api/v1/projects/").json()["results"]] == [slug]
+    for address, slug in ((link, "zoo"), (second_link, "other")):
+        page = client.get(address, follow=True)
+        assert (page.status_code, page.request["PATH_INFO"]) == (200, f"/projects/{slug}/")
+
+
+def test_a_guest_who_is_invited_elsewhere_makes_an_account_for_that(link):
+    client, entered = enter(link)
+    invitation = link_to_another_project()
+    assert "Create an account" in client.get(invitation).text
+    client.post(invitation, {"username": "new", "password1": PASSWORD, "password2": PASSWORD})
+    assert client.get("/projects/other/").status_code == 200
+    assert client.post(re.search(r"/resume/\w+/", entered.text)[0]).url == "/projects/zoo/"
+
+
+def test_a_removed_guest_is_told_why_the_link_lets_them_in_no_more(link, project):
+    client, _ = enter(link)
+    remove_member(project, Entrant.objects.get().user)
+    assert "already taken part" in client.post(link, {"agree": "on"}).text
 
 
 def test_entry_needs_consent_and_a_free_place(link):

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -31,6 +32,7 @@ from tagloom.console.pages import (
     webhooks,
 )
 from tagloom.core.addresses import public_address
+from tagloom.core.validation import require
 from tagloom.projects import policy
 from tagloom.users.models import User
 from tagloom.users.services import reset_path
@@ -106,10 +108,23 @@ class Console(UnfoldAdminSite):  # type: ignore[misc]
         ]
 
 
+class AccountForm(UserChangeForm):  # type: ignore[misc]
+    def clean(self) -> dict[str, Any]:
+        fields: dict[str, Any] = super().clean()
+        # Locked, so that two cannot step down at once.
+        admins = User.objects.select_for_update().filter(is_active=True, is_superuser=True)
+        require(
+            (fields["is_active"] and fields["is_superuser"])
+            or list(admins.order_by("pk")) != [self.instance],
+            f"{self.instance} is the only active administrator. Appoint another one first.",
+        )
+        return fields
+
+
 class AccountAdmin(UserAdmin, ModelAdmin):  # type: ignore[misc, type-arg]
     """For administrators, who alone hold Django's model permissions."""
 
-    form = UserChangeForm
+    form = AccountForm
     add_form = UserCreationForm
     change_password_form = AdminPasswordChangeForm
     fieldsets = (
@@ -130,8 +145,11 @@ class AccountAdmin(UserAdmin, ModelAdmin):  # type: ignore[misc, type-arg]
 
     @admin.action(description="Make a link for setting a new password", permissions=["change"])
     def make_reset_links(self, request: HttpRequest, users: QuerySet[User]) -> None:
-        for user in users.filter(is_active=True)[:20]:
-            messages.info(request, f"For {user}: {public_address(request, reset_path(user))}")
+        for user in users[:20]:
+            try:
+                messages.info(request, f"For {user}: {public_address(request, reset_path(user))}")
+            except ValidationError as error:
+                messages.error(request, error.messages[0])
 
 
 site = Console()

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -23,11 +24,16 @@ from tagloom.projects.models import (
 from tagloom.users.models import User
 from tagloom.users.services import create_user
 
+# The log's words for a loss of rights. Older links look for them there.
+REMOVED, DEMOTED = "Removed", "Lowered the role of"
+
 
 @transaction.atomic
 def set_role(project: Project, user: User, role: Role, by: User | None = None) -> Membership:
     if role != Role.MANAGER:
         _leave_management(project, user)
+    if (current := _role_of(project, user)) and not role.includes(current):
+        LogEntry.add(project.pk, by, DEMOTED, user)
     LogEntry.add(project.pk, by, f"Gave the role of {role} to", user)
     return Membership.objects.update_or_create({"role": role}, project=project, user=user)[0]
 
@@ -37,13 +43,18 @@ def remove_member(project: Project, user: User, by: User | None = None) -> None:
     """End the person's access. Their work stays."""
     _leave_management(project, user)
     project.memberships.filter(user=user).delete()
-    LogEntry.add(project.pk, by, "Removed", user)
+    LogEntry.add(project.pk, by, REMOVED, user)
+
+
+def _role_of(project: Project, user: User) -> Role | None:
+    membership = project.memberships.filter(user=user).first()
+    return Role(membership.role) if membership else None
 
 
 def _leave_management(project: Project, user: User) -> None:
     Revision.lock(project.pk)
-    managers = project.memberships.filter(role=Role.MANAGER).values_list("user", flat=True)
-    if list(managers) == [user.pk] and not user.is_superuser:
+    managers = project.memberships.filter(role=Role.MANAGER, user__is_active=True)
+    if list(managers.values_list("user", flat=True)) == [user.pk] and not user.is_superuser:
         raise ValidationError(f"{user} is the project's only manager. Appoint another one first.")
     if not user.is_superuser:
         # They still know the links that they made, and could let themselves back in.
@@ -74,16 +85,36 @@ def find_invitation(secret: str) -> Invitation | None:
     return Invitation.matching(secret).filter(project__deleted_at=None).first()
 
 
+def open_invitations(project: Project) -> QuerySet[Invitation]:
+    """A link is good only while its maker could make it again."""
+    managers = project.memberships.filter(role=Role.MANAGER).values("user")
+    return project.invitations.filter(
+        Q(created_by__in=managers) | Q(created_by__is_superuser=True),
+        created_by__is_active=True,
+        expires_at__gt=timezone.now(),
+    )
+
+
 def is_open(invitation: Invitation) -> bool:
-    return invitation.expires_at > timezone.now()
+    return open_invitations(invitation.project).filter(pk=invitation.pk).exists()
 
 
 @transaction.atomic
 def accept_invitation(invitation: Invitation, user: User) -> None:
     """Join the project. An invitation never lowers a role."""
-    current = invitation.project.memberships.filter(user=user).first()
-    if current is None or not Role(current.role).includes(Role(invitation.role)):
+    Revision.lock(invitation.project_id)
+    current = _role_of(invitation.project, user)
+    if current is None or not current.includes(Role(invitation.role)):
+        _require_no_loss_since(invitation, user)
         set_role(invitation.project, user, Role(invitation.role))
+
+
+def _require_no_loss_since(invitation: Invitation, user: User) -> None:
+    losses = invitation.project.log.filter(about=user, text__in=[REMOVED, DEMOTED])
+    require(
+        not losses.filter(created_at__gte=invitation.created_at).exists(),
+        _("Your part in the project has changed since this link was made. Ask for a new one."),
+    )
 
 
 @transaction.atomic
@@ -106,6 +137,8 @@ def enter(invitation: Invitation, user: User | None, **origin: str) -> Entrant:
         )
     if known or (user and project.entrants.filter(user=user)):
         raise ValidationError(_("You have already taken part in this project."))
+    if user:
+        _require_no_loss_since(invitation, user)
     require(invitation.entrants.count() < invitation.most_people, _("All the places are taken."))
     require(project.images.filter(finished=False).exists(), _("This project has no work left."))
     user = user or create_user(f"guest-{secrets.token_hex(5)}")

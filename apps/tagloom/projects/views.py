@@ -12,7 +12,6 @@ from tagloom.core.addresses import public_address
 from tagloom.projects import members
 from tagloom.projects.models import Entrant, Invitation
 from tagloom.users import rates
-from tagloom.users.authentication import signed_in
 from tagloom.users.forms import SignUpForm
 from tagloom.users.models import User
 from tagloom.users.services import create_user
@@ -20,6 +19,7 @@ from tagloom.users.views import sign_in
 
 PROLIFIC = {"participant_id": "PROLIFIC_PID", "study_id": "STUDY_ID", "session_id": "SESSION_ID"}
 GUEST_SESSION_S = 180 * 24 * 3600
+ENTRIES = "entries"  # in the session: the entrants that this browser has been
 
 
 class ConsentForm(forms.Form):
@@ -32,23 +32,46 @@ class ConsentForm(forms.Form):
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = members.find_invitation(secret)
-    if invitation and invitation.public and _is_returning(request, invitation):
-        return redirect("workspace", invitation.project.slug)
+    if invitation and invitation.public:
+        _recall_guest(request, invitation)
+        if _is_returning(request, invitation):
+            return redirect("workspace", invitation.project.slug)
     if invitation is None or not members.is_open(invitation):
         return render(request, "projects/invitation_closed.html", status=404)
     return _enter(request, invitation) if invitation.public else _accept(request, invitation)
 
 
+def _account(request: HttpRequest, invitation: Invitation) -> User | None:
+    """Who would join. Not another project's guest, whose personal link that would end."""
+    if not isinstance(request.user, User):
+        return None
+    elsewhere = Entrant.objects.filter(user=request.user).exclude(project=invitation.project)
+    return None if any(map(members.has_personal_link, elsewhere)) else request.user
+
+
+def _recall_guest(request: HttpRequest, invitation: Invitation) -> None:
+    """A guest has an account for each project, and its link leads back to the right one."""
+    if _account(request, invitation) is None:
+        entrant = invitation.project.entrants.filter(pk__in=request.session.get(ENTRIES, [])).last()
+        if entrant and members.has_personal_link(entrant):
+            _sign_in_guest(request, entrant)
+
+
 def _accept(request: HttpRequest, invitation: Invitation) -> HttpResponse:
-    form = SignUpForm(request.POST or None)
-    if not request.user.is_authenticated and form.is_valid():
+    form, user = SignUpForm(request.POST or None), _account(request, invitation)
+    if not user and form.is_valid():
         try:
             rates.NEW_ACCOUNTS_FROM_AN_ADDRESS.spend(rates.address_of(request))
-            sign_in(request, create_user(*form.credentials))
+            user = create_user(*form.credentials)
+            sign_in(request, user)
         except ValidationError as error:
             form.add_error(None, error.messages[0])
-    if request.method == "POST" and request.user.is_authenticated:
-        members.accept_invitation(invitation, signed_in(request))
+    if request.method == "POST" and user:
+        try:
+            members.accept_invitation(invitation, user)
+        except ValidationError as error:
+            context = {"reason": error.messages[0]}
+            return render(request, "projects/invitation_closed.html", context, status=403)
         return redirect("workspace", invitation.project.slug)
     return _form_page(request, "projects/join.html", invitation, form)
 
@@ -57,8 +80,9 @@ def _is_returning(request: HttpRequest, invitation: Invitation) -> bool:
     if not isinstance(request.user, User):
         return False
     entrant = invitation.project.entrants.filter(user=request.user).first()
-    if entrant is None:
-        return invitation.project.memberships.filter(user=request.user).exists()
+    is_member = invitation.project.memberships.filter(user=request.user).exists()
+    if entrant is None or not is_member:
+        return is_member
     differing = {
         field for field, value in _origin(request).items() if value != getattr(entrant, field)
     }
@@ -78,7 +102,7 @@ def _enter(request: HttpRequest, invitation: Invitation) -> HttpResponse:
     form = ConsentForm(request.POST or None, initial=origin, label_suffix="")
     if not form.is_valid():
         return _form_page(request, "projects/enter.html", invitation, form)
-    user = request.user if isinstance(request.user, User) else None
+    user = _account(request, invitation)
     if user and invitation.project.entrants.filter(user=user) and "participant_id" in origin:
         user = None
     try:
@@ -98,7 +122,8 @@ def _form_page(
     request: HttpRequest, template: str, invitation: Invitation, form: forms.BaseForm
 ) -> HttpResponse:
     status = 429 if form.has_error("__all__", "rate") else 200
-    return render(request, template, {"invitation": invitation, "form": form}, status=status)
+    context = {"invitation": invitation, "form": form, "account": _account(request, invitation)}
+    return render(request, template, context, status=status)
 
 
 @never_cache
@@ -113,5 +138,7 @@ def resume(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 def _sign_in_guest(request: HttpRequest, entrant: Entrant) -> None:
-    sign_in(request, entrant.user)
+    entries = {*request.session.get(ENTRIES, []), entrant.pk}
+    sign_in(request, entrant.user)  # empties the session
+    request.session[ENTRIES] = sorted(entries)
     request.session.set_expiry(GUEST_SESSION_S)

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
+from tagloom.core.validation import require
 from tagloom.users.models import ApiToken, SetupLink, User
 
 
@@ -45,8 +46,16 @@ def revoke_token(user: User, token_id: int) -> None:
     user.tokens.filter(pk=token_id).delete()
 
 
+def require_active(user: User) -> None:
+    require(
+        user.is_active,
+        f"{user} is deactivated, and could not sign in. Activate the account in the admin first.",
+    )
+
+
 def reset_path(user: User) -> str:
     """Where the person can set a new password, once, within three days."""
+    require_active(user)
     name = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("password_reset_confirm", args=[name, default_token_generator.make_token(user)])
 

@@ -5,7 +5,6 @@ from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from tagloom.annotations.models import Standing, Submission, Sweep
@@ -54,7 +53,7 @@ def people_list(request: HttpRequest, project: Project) -> HttpResponse:
         project=project,
         shown=shown,
         rows=[(user.pk, found[user.pk]) for user in shown],
-        invitations=project.invitations.filter(expires_at__gt=timezone.now()).order_by("-pk"),
+        invitations=members.open_invitations(project).order_by("-pk"),
     )
 
 

@@ -1,5 +1,4 @@
 from django.urls import reverse
-from django.utils import timezone
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -54,7 +53,7 @@ class Invitations(ProjectApi):
 
     @documented("list_invitations", reply=Link(many=True))
     def get(self, request: Request, slug: str) -> Response:
-        return self.page(self.project.invitations.filter(expires_at__gt=timezone.now()), Link)
+        return self.page(members.open_invitations(self.project), Link)
 
     @documented("create_invitation", Link, Link, status=201)
     def post(self, request: Request, slug: str) -> Response:

@@ -30,6 +30,7 @@ def password(name: str, link: bool) -> None:
     user = User.objects.filter(username=name).first()
     if user is None:
         raise click.ClickException(f"There is no account called “{name}”.")
+    services.require_active(user)
     if link:
         if not settings.PUBLIC_ORIGIN:
             click.echo("If Tagloom is at another host or port, change them in this link.", err=True)
