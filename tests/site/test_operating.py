@@ -38,6 +38,10 @@ from tests.support.processes import (
         ({"TAGLOOM_S3_BUCKET": "b"}, "needs TAGLOOM_SECRET_KEY too"),
         ({"TAGLOOM_OIDC_ISSUER": "http://id.example.org"}, "must be an https address"),
         ({"TAGLOOM_ALLOW_PRIVATE_ADDRESSES": "yes"}, "must be one of 0, 1"),
+        ({"FORWARDED_ALLOW_IPS": "::1, 10.0.0.0/8, proxy"}, "FORWARDED_ALLOW_IPS has “proxy”"),
+        ({"TAGLOOM_IMPORT_PREFIXES": "s3://a,b/c"}, "TAGLOOM_IMPORT_PREFIXES has “b/c”"),
+        ({"TAGLOOM_ONNX_PROVIDERS": "cuda"}, "TAGLOOM_ONNX_PROVIDERS has “cuda”"),
+        ({"TAGLOOM_LANGUAGE": "german"}, "TAGLOOM_LANGUAGE must be"),
     ],
 )
 def test_a_bad_setting_is_named_at_the_start(tmp_path, given, cause):
@@ -45,6 +49,11 @@ def test_a_bad_setting_is_named_at_the_start(tmp_path, given, cause):
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert cause in done.stderr
     assert "hidden" not in done.stderr
+
+
+def test_unusual_but_sound_settings_are_taken(tmp_path):
+    given = {"FORWARDED_ALLOW_IPS": "*", "TAGLOOM_LANGUAGE": "pt-br"}
+    assert tagloom("--version", env=new_installation(tmp_path) | given).returncode == 0
 
 
 def test_postgresql_is_not_awaited_for_ever_unless_its_address_says_so(monkeypatch):

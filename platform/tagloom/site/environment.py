@@ -1,10 +1,16 @@
 """The operator's settings, read from the environment and checked. docs/deployment.md lists them."""
 
 import os
+import re
+from collections.abc import Callable
+from ipaddress import ip_network
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+import django.conf
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.translation import to_locale
 from environ import Env
 
 MAY_BE_LOCAL = ("sqlite", "postgres", "postgresql", "unix")  # a file or a socket, and no host
@@ -21,8 +27,48 @@ def text(name: str, default: str = "") -> str:
     return os.environ.get(name, "").strip() or default
 
 
-def listed(name: str, default: str = "") -> list[str]:
-    return [each.strip() for each in text(name, default).split(",") if each.strip()]
+def listed(name: str, is_valid: Callable[[str], object], kind: str) -> list[str]:
+    values = [each.strip() for each in text(name).split(",") if each.strip()]
+    for value in values:
+        if not is_valid(value):
+            raise ImproperlyConfigured(f"{name} has “{value}”, which is not {kind}.")
+    return values
+
+
+def check_proxies() -> None:
+    """uvicorn reads this itself, and passes over what it cannot parse."""
+
+    def is_network(value: str) -> bool:
+        try:
+            return bool(ip_network(value))
+        except ValueError:
+            return False
+
+    if os.environ.get("FORWARDED_ALLOW_IPS") != "*":
+        listed("FORWARDED_ALLOW_IPS", is_network, "an IP address or a network such as 10.0.0.0/8")
+
+
+def import_prefixes() -> list[str]:
+    shape = re.compile(r"s3://[\w.-]+(/.*)?")
+    return listed("TAGLOOM_IMPORT_PREFIXES", shape.fullmatch, "like s3://BUCKET/PREFIX")
+
+
+def providers() -> list[str]:
+    """Whether they are installed shows when the model loads, since ONNX Runtime is large."""
+    shape, default = re.compile(r"\w+ExecutionProvider"), "CPUExecutionProvider"
+    return listed("TAGLOOM_ONNX_PROVIDERS", shape.fullmatch, f"a name like {default}") or [default]
+
+
+def language(folders: list[Path]) -> str:
+    """Django cannot start without a catalogue, be it one of its own."""
+    code, own = text("TAGLOOM_LANGUAGE", "en"), Path(django.conf.__file__).with_name("locale")
+    names = to_locale(code), code.partition("-")[0]
+    is_known = any((folder / name).is_dir() for folder in [own, *folders] for name in names)
+    if not (is_known and re.fullmatch(r"[a-z]{2,3}(-[a-zA-Z0-9]+)*", code)):
+        raise ImproperlyConfigured(
+            f"TAGLOOM_LANGUAGE must be a known language's code, such as de or pt-br, not “{code}”."
+        )
+    return code
 
 
 def choice(name: str, *allowed: str) -> str:

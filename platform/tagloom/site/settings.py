@@ -28,6 +28,7 @@ if _public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = _public.netloc
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+env.check_proxies()
 # Whether HSTS binds sub-domains, and for good, is for the domain's owner to decide.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
@@ -133,7 +134,7 @@ if _bucket := env.text("TAGLOOM_S3_BUCKET"):
         "BACKEND": "tagloom.site.s3.BucketStorage",
         "OPTIONS": {"bucket_name": _name, "location": _folder},
     }
-IMPORT_PREFIXES = env.listed("TAGLOOM_IMPORT_PREFIXES")
+IMPORT_PREFIXES = env.import_prefixes()
 DATA_UPLOAD_MAX_NUMBER_FILES = 200
 STATIC_URL = f"{URL_PREFIX}/static/"
 STATICFILES_DIRS = [FRONTEND / "static"]
@@ -185,8 +186,8 @@ METRICS_TOKEN = env.secret("TAGLOOM_METRICS_TOKEN", 16)
 if METRICS_TOKEN:
     MIDDLEWARE.insert(1, "tagloom.site.metrics.time_requests")
 
-LANGUAGE_CODE = env.text("TAGLOOM_LANGUAGE", "en")
 LOCALE_PATHS = [FRONTEND / "locale", HOME / "locale"]
+LANGUAGE_CODE = env.language(LOCALE_PATHS)
 TIME_ZONE = "UTC"
 
 REST_FRAMEWORK = {
@@ -235,7 +236,7 @@ Q_CLUSTER: dict[str, Any] = {
 ALLOW_PRIVATE_ADDRESSES = env.choice("TAGLOOM_ALLOW_PRIVATE_ADDRESSES", "0", "1") == "1"
 
 ENCODER_FOLDER = env.text("TAGLOOM_ENCODER_FOLDER")
-ENCODER_PROVIDERS = env.listed("TAGLOOM_ONNX_PROVIDERS", "CPUExecutionProvider")
+ENCODER_PROVIDERS = env.providers()
 
 UNFOLD = unfold_settings(URL_PREFIX)
 
