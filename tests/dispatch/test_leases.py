@@ -75,3 +75,13 @@ def test_the_busy_calls_keep_to_their_number_of_queries(
         ann.suggest(image, None)
     with django_assert_max_num_queries(26):
         ann.submit(image, "cat", "dog", negative=["sun"])
+
+
+def test_a_gallery_does_not_wait_for_a_deactivated_account(project, manager, ann, bob):
+    manager.patch(f"projects/zoo/galleries/{project.galleries.get().pk}/", assignees=["bob"])
+    assert ann.next(project) is None
+    bob.user.is_active = False
+    bob.user.save()
+    assert ann.next(project)
+    assert not ann.submit(project.images.last().pk, "cat")["surplus"]
+    assert ann.post("projects/zoo/sweep/", tag="dog")["results"]

@@ -37,7 +37,7 @@ def _entrants(project_id: int, user_id: int) -> QuerySet[Entrant]:
 
 @prepared
 def _assignees(image_id: int) -> QuerySet[Assignment, int]:
-    return Assignment.objects.filter(gallery__images=image_id).values_list("user", flat=True)
+    return Assignment.in_force().filter(gallery__images=image_id).values_list("user", flat=True)
 
 
 @dataclass

@@ -43,7 +43,7 @@ def untouched(project_id: int, user_id: int) -> QuerySet[Image]:
 
 def left_for(project_id: int, user_id: int) -> QuerySet[Image]:
     """The open images that the person holds or may yet be given."""
-    assigned = Assignment.objects.filter(gallery=OuterRef("gallery"))
+    assigned = Assignment.in_force().filter(gallery=OuterRef("gallery"))
     return unsubmitted(project_id, user_id).filter(
         ~Exists(Skip.objects.filter(image=OuterRef("pk"), user=user_id)),
         ~Exists(assigned) | Exists(assigned.filter(user=user_id)),
@@ -86,7 +86,7 @@ def tiers(revision: Revision, user: User) -> Iterator[Tier]:
 
 
 def _galleries(project_id: int, user_id: int, priority: int, own: bool) -> QuerySet[Gallery]:
-    assigned = Assignment.objects.filter(gallery=OuterRef("pk"))
+    assigned = Assignment.in_force().filter(gallery=OuterRef("pk"))
     whose = Exists(assigned.filter(user=user_id)) if own else ~Exists(assigned)
     unfinished = Image.objects.filter(project=project_id, gallery=OuterRef("pk"), finished=False)
     return Gallery.objects.filter(whose, Exists(unfinished), project=project_id, priority=priority)

@@ -40,7 +40,7 @@ class Surplus(NamedTuple):
 
 def _not_held_by_others(project_id: int, user: User, tag_id: int) -> QuerySet[Image]:
     here = {"image": OuterRef("pk"), "expires_at__gt": Now()}
-    assigned = Assignment.objects.filter(gallery=OuterRef("gallery"))
+    assigned = Assignment.in_force().filter(gallery=OuterRef("gallery"))
     return Image.objects.filter(
         ~Exists(Lease.objects.filter(**here).exclude(user=user)),
         ~Exists(Claim.objects.filter(**here, tag=tag_id).exclude(user=user)),

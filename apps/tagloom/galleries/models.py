@@ -61,6 +61,11 @@ class Assignment(models.Model):
     def __str__(self) -> str:
         return f"assignment {self.pk}"
 
+    @classmethod
+    def in_force(cls) -> "models.QuerySet[Assignment]":
+        """No gallery waits for an account that cannot sign in."""
+        return cls.objects.filter(user__is_active=True)
+
 
 class Duty(models.TextChoices):
     """Why a finished image is handed out again."""
