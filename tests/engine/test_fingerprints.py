@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
+from PIL import Image
 
-from tagloom.engine.fingerprints import NEAR_BITS, components, near_duplicate_groups
+from tagloom.engine.fingerprints import NEAR_BITS, components, fingerprint, near_duplicate_groups
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -16,3 +17,13 @@ def test_groups_are_those_that_comparing_every_pair_gives(seed):
     groups = near_duplicate_groups(codes.view(np.int64))
     assert ((groups[:, None] == groups) == (expected[:, None] == expected)).all()
     assert 150 < len(set(groups)) < 400
+
+
+def test_plain_and_striped_pictures_are_grouped_only_with_their_copies():
+    colours = ["red", "green", "blue", "white", "black", "grey"]
+    ramp = Image.linear_gradient("L")
+    pictures = [*(Image.new("RGB", (256, 256), each) for each in colours), ramp, ramp.rotate(90)]
+    copies = [picture.resize((128, 128)) for picture in pictures[:6]]
+    groups = near_duplicate_groups(np.array([fingerprint(each) for each in pictures + copies]))
+    assert len(set(groups)) == len(pictures)
+    assert (groups[:6] == groups[-6:]).all()

@@ -1,5 +1,6 @@
 """Perceptual hashes, which stay nearly the same when a picture is resized or recompressed."""
 
+import hashlib
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -19,6 +20,10 @@ def fingerprint(picture: Image.Image) -> int:
     """Whether each of the lowest frequencies is above their median."""
     grey = np.asarray(picture.convert("L").resize((SIDE, SIDE), Image.Resampling.BOX), np.float64)
     spectrum = (COSINES @ grey @ COSINES.T).round(3)
+    if not spectrum.any():  # plain or striped, so only its colours tell it from others
+        colours = np.asarray(picture.convert("RGB").resize((8, 8), Image.Resampling.BOX), "<i2")
+        digest = hashlib.sha256(((colours + 4) // 8).astype(np.uint8).tobytes()).digest()
+        return int.from_bytes(digest[:8], signed=True)
     return int(np.packbits(spectrum > np.median(spectrum)).view("<i8")[0])
 
 
