@@ -181,3 +181,25 @@ def test_of_near_duplicates_all_but_the_first_are_selected(client, project):
     assert groups
     others = [image.path for group in groups for image, _ in group[1:]]
     assert re.findall(r'aria-label="Select ([^"]*)" checked', page.text) == others
+
+
+def test_of_near_duplicates_gold_and_tags_are_kept(client, project, manager):
+    names = ["bare", "alike", "differing", "gold", "also-gold"]
+    import_files(project, dict.fromkeys([f"h/{name}.jpg" for name in names], photo("green")))
+    ids = [project.images.get(path=f"h/{name}.jpg").pk for name in names]
+    for image, tag in zip(ids[1:], ["cat", "dog", "cat", "cat"], strict=True):
+        manager.submit(image, tag)
+    manager.change("make_gold", filter={"id": ids[3:]})
+    client.get("/admin/project/zoo/images/duplicates/")
+    run_jobs()
+    page = client.get("/admin/project/zoo/images/duplicates/").text
+    assert re.findall(r'aria-label="Select h/([^"]*).jpg" checked', page) == ["alike", "bare"]
+
+
+def test_the_dashboard_tells_of_sweeps(client, project, manager):
+    manager.post("projects/zoo/sweep/confirm/", tag="cat", yes=[image_id(project, 0)], no=[])
+    page = client.get("/admin/project/zoo/").text
+    assert "Nobody has" not in page
+    assert "The pictures are in" not in page
+    assert "1 page swept" in page
+    assert f"/people/{manager.user.pk}/" in page

@@ -15,7 +15,7 @@ from tagloom.curation.bin import start_purging_images
 from tagloom.curation.duplicates import find_duplicates
 from tagloom.curation.models import Action
 from tagloom.curation.operations import OPERATIONS
-from tagloom.galleries.models import Image
+from tagloom.galleries.models import Duty, Image
 from tagloom.jobs.runner import start
 from tagloom.jobs.services import enqueue, latest
 from tagloom.projects.models import Project
@@ -89,6 +89,11 @@ def _page_of(images: QuerySet[Image], after: int) -> dict[str, Any]:
     }
 
 
+def _worth(tile: tuple[Image, str]) -> tuple[int, ...]:
+    image, tags = tile
+    return image.duty == Duty.GOLD, bool(tags), image.finished, image.submitted
+
+
 @for_manager
 def duplicates(request: HttpRequest, project: Project) -> HttpResponse:
     job = latest(find_duplicates, project.pk)
@@ -98,8 +103,15 @@ def duplicates(request: HttpRequest, project: Project) -> HttpResponse:
     shown = paged(request, job.result or [], 20)
     images = project.images.filter(pk__in=[each for group in shown for each in group])
     tiles = {image.pk: (image, tags) for image, tags in _tiles(project, list(images))}
-    groups = [[tiles[each] for each in group if each in tiles] for group in shown]
-    context = {"job": job, "shown": shown, "groups": [each for each in groups if len(each) > 1]}
+    left = [[tiles[each] for each in group if each in tiles] for group in shown]
+    groups = [sorted(group, key=_worth, reverse=True) for group in left if len(group) > 1]
+    spare = {
+        image.pk
+        for (_, kept_tags), *others in groups
+        for image, tags in others
+        if not image.duty and tags in ("", kept_tags)
+    }
+    context = {"job": job, "shown": shown, "groups": groups, "selected": spare}
     return page(request, "duplicates", "Near-duplicates", project=project, **context)
 
 

@@ -63,7 +63,9 @@ def _work_charts(figures: Figures) -> dict[str, Any]:
     active_ms = sum(step["active_ms"] for step in steps)
     offered = [each for each in figures["sources"] if each["shown"]]
     yeses = sum(each["accepted"] for each in figures["sources"])
-    busiest = sorted(figures["people"].items(), key=lambda item: -item[1]["submitted"])[:BUSIEST]
+    busiest = sorted(
+        figures["people"].items(), key=lambda item: (-item[1]["submitted"], -item[1]["swept_pages"])
+    )[:BUSIEST]
     return {
         "work": charts.lines(
             {"Submissions": [(s["at"], n) for s, n in zip(steps, totals, strict=True)]}
@@ -92,8 +94,9 @@ def _work_charts(figures: Figures) -> dict[str, Any]:
         "busiest": [
             (int(pk), person, _per_hour(person["submitted"], 1000 * person["active_seconds"]))
             for pk, person in busiest
-            if person["submitted"]
+            if person["submitted"] or person["swept_pages"]
         ],
+        "swept": sum(person["swept_pages"] for person in figures["people"].values()),
         "suspects": sum(bool(person["habit"]) for person in figures["people"].values()),
     }
 
