@@ -45,5 +45,23 @@ def test_it_scores_every_method_on_images_that_it_did_not_train_on(db, tmp_path)
 
 
 def test_a_project_without_labels_is_told_so(project):
-    with pytest.raises(ValidationError, match="Of 0 finished images"):
+    with pytest.raises(ValidationError, match="no finished images"):
         Trial.split(project, 0.1)
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "told"),
+    [
+        ("g/0.jpg,train", [], "No row of split.csv has the split “test”"),
+        ("0.jpg,test", [], "The first is “0.jpg”, but the finished images have paths such as “g/"),
+        ("g/2.jpg,test", [], "No test file in split.csv is a finished image"),
+        ("g/0.jpg,test\nx.jpg,test", ["--method", "local"], "Left out 1 of 2 test files"),
+        ("g/0.jpg,test", ["--part", "preannotations", "--method", "rbm"], "nothing to score"),
+        ("g/0.jpg,test", ["--part", "suggestions", "--method", "tagprop"], "nothing to score"),
+    ],
+)
+def test_what_cannot_be_scored_is_named(db, tmp_path, rows, options, told):
+    make_project(images=3, labels={"g/0.jpg": ["cat"], "g/1.jpg": ["cat"]})
+    (split := tmp_path / "split.csv").write_text(f"file,split\n{rows}\n")
+    done = CliRunner().invoke(evaluate, ["zoo", f"--split={split}", f"-o{tmp_path}", *options])
+    assert told in done.output

@@ -27,6 +27,11 @@ class Trial:
         """Hold out the given images, or a share of them at random."""
         data = Dataset.read(project)
         data = data.only(data.image_ids[data.results.images["finished"] > 0])
+        if not len(data.image_ids):
+            raise ValidationError(
+                "There is nothing to score: the project has no finished images. Submit some, or "
+                "import labels. Sweeps and starting tags finish none."
+            )
         if isinstance(held_out, float):
             count = min(max(round(held_out * len(data.image_ids)), 1), MAX_HELD_OUT)
             chosen = np.random.default_rng(seed).permutation(data.image_ids)[:count]

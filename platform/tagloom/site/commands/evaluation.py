@@ -8,7 +8,7 @@ from tabulate import tabulate
 from tagloom.exchange.containers import file_source
 from tagloom.exchange.matching import PathFinder
 from tagloom.exchange.reading import read_test_files
-from tagloom.projects.models import PreannotationMethod, SuggestionMethod
+from tagloom.projects.models import PreannotationMethod, Project, SuggestionMethod
 from tagloom.site.commands.progress import TerminalProgress
 from tagloom.site.commands.projects import find_project
 from tagloom.suggestions import training
@@ -63,11 +63,12 @@ def evaluate(
     from tagloom.suggestions.evaluation.trial import Trial
 
     project, output = find_project(slug), output or Path(f"{slug}-evaluation")
-    image_ids = dict(project.images.values_list("key", "pk"))
-    paths = read_test_files(file_source(split, split.name)) if split else []
-    finder = PathFinder(image_ids)
-    listed = [image_ids[key] for path in paths for key in finder.find(path)]
-    trial = Trial.split(project, listed if split else hold_out, seed)
+    for part, own in (("preannotations", GUESSING), ("suggestions", SUGGESTING)):
+        if part in parts and methods and not set(methods) & set(own):
+            raise click.ClickException(
+                f"--part {part} has nothing to score: its methods are {', '.join(own)}."
+            )
+    trial = Trial.split(project, _test_images(project, split) if split else hold_out, seed)
     click.echo(
         f"Training on {len(trial.training.image_ids):,} images, scoring on {len(trial.truth):,}."
     )
@@ -84,6 +85,26 @@ def evaluate(
         for part in parts:
             getattr(report, part)()
     click.echo(f"\nThe tables and plots are in {output}.")
+
+
+def _test_images(project: Project, split: Path) -> list[int]:
+    paths = read_test_files(file_source(split, split.name))
+    if not paths:
+        raise click.ClickException(f"No row of {split.name} has the split “test”.")
+    image_ids = dict(project.images.filter(finished=True).values_list("key", "pk"))
+    finder = PathFinder(image_ids)
+    missing = [path for path in paths if not finder.find(path)]
+    if image_ids and len(missing) == len(paths):
+        raise click.ClickException(
+            f"No test file in {split.name} is a finished image of the project. The first is "
+            f"“{paths[0]}”, but the finished images have paths such as “{min(image_ids)}”."
+        )
+    if missing:
+        click.echo(
+            f"Left out {len(missing):,} of {len(paths):,} test files, such as “{missing[0]}”, "
+            "which are not finished images of the project."
+        )
+    return [image_ids[key] for path in paths for key in finder.find(path)]
 
 
 class Report:
