@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from tagloom.annotations.drafts import Change, History, append_answers, histories
-from tagloom.annotations.models import Answer, Source, Submission
+from tagloom.annotations.models import Answer, Purpose, Source, Submission
 from tagloom.core.sql import insert, insert_rows, prepared, update_rows
-from tagloom.projects.tag_rules import TagValues
+from tagloom.projects.tag_rules import TagRules, TagValues
 from tagloom.users.models import User
 
 
@@ -26,12 +26,12 @@ class Work:
 
 
 def store_submissions(
-    user: User | None, pairs: Sequence[tuple[Submission, Work]]
+    user: User | None, pairs: Sequence[tuple[Submission, Work]], tags: TagRules
 ) -> list[Submission]:
     """Make each submission, new or earlier, consist of its work. Return those that changed."""
     history_of = histories([work.image_id for _, work in pairs], user)
     new = [submission for submission, _ in pairs if submission.pk is None]
-    changed = new.copy()
+    changed, repeated = new.copy(), set()
     for submission, work in pairs:
         submission.shown |= {str(tag_id): source for tag_id, source in work.shown.items()}
         submission.odds = {str(tag): odds for tag, odds in work.odds.items()} | submission.odds
@@ -39,8 +39,10 @@ def store_submissions(
         if submission.pk is None:
             continue
         # An import that is repeated writes nothing, also where its image has been reopened since.
-        same = submission.imported and work.answers == history_of[work.image_id].current()
-        if not same:
+        stored = history_of[work.image_id].current()
+        if submission.imported and work.answers in (stored, tags.merged(stored)):
+            repeated.add(submission.pk)
+        else:
             submission.updated_at, submission.superseded = timezone.now(), None
             submission.save()
             changed.append(submission)
@@ -49,6 +51,7 @@ def store_submissions(
     added = [
         (work.image_id, change, None if change.value is None else submission.pk)
         for submission, work in pairs
+        if submission.pk not in repeated
         for change in _bind_answers(submission, work, history_of[work.image_id])
     ]
     append_answers(user, added)
@@ -82,9 +85,12 @@ def _bind_answers(submission: Submission, work: Work, history: History) -> list[
     answers = drafted if work.answers is None else work.answers
     kept = {entry.id for tag, entry in history.newest().items() if answers.get(tag) == entry.value}
     bound = {entry.id for entry in history if entry.submission_id}
-    dropped = (bound | {entry.id for entry in history if entry.sweep_id}) - kept
-    if dropped:
-        update_rows(Answer, dropped, submission=None, sweep=None)
+    if bound - kept:
+        update_rows(Answer, bound - kept, submission=None)
+    # A swept answer counts, so only a submission that counts can take its place.
+    swept = {entry.id for entry in history if entry.sweep_id} - kept
+    if swept and submission.purpose == Purpose.WORK and not submission.surplus:
+        update_rows(Answer, swept, sweep=None)
     if kept - bound:
         update_rows(Answer, kept - bound, submission=submission.pk)
     fallback = Source.IMPORTED if submission.imported else Source.API

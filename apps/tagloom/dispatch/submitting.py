@@ -66,17 +66,19 @@ def submit(project_id: int, user: User, role: Role, work: Work) -> Submission:
     submission = earlier or Submission(project_id=project_id, image_id=image_id, user=user)
     submission.user, submission.newest_tag_id = user, max(vocabulary.ids[-1:], default=0)
     is_new = earlier is None or earlier.purpose == Purpose.BARRED or earlier.superseded is not None
-    if earlier and earlier.superseded:  # it is a second piece of work
-        keep_credit(project_id, Submission.objects.filter(pk=earlier.pk))
-        submission.active_ms, submission.created_at = 0, timezone.now()
     if is_new:
         _place(submission, admission, own, len(leases) - len(lapsed) - bool(own))
     elif suspension := admission.suspension():
         raise suspension
     elif role == Role.ANNOTATOR and submission.purpose == Purpose.WORK and _is_gold(image_id):
         raise ValidationError(_("A manager has settled this image, so it stays as it is."))
+    if submission.superseded:  # it is a second piece of work
+        if submission.purpose == Purpose.BARRED:  # the first is all that the results have
+            raise admission.obstacle() or ValidationError(_("This image is not yours to redo."))
+        keep_credit(project_id, Submission.objects.filter(pk=submission.pk))
+        submission.active_ms, submission.created_at = 0, timezone.now()
 
-    store_submissions(user, [(submission, work)])
+    store_submissions(user, [(submission, work)], vocabulary.rules)
     if is_new and submission.purpose != Purpose.BARRED:
         revision.advance("submissions")
     if submission.purpose == Purpose.AUDIT:
@@ -124,7 +126,7 @@ def import_submissions(
     An import does not wait for leases, and never overrules people who have finished an image.
     """
     revision = Revision.lock(project_id)
-    rules, newest_tag_id = rules_at(revision), max(vocabulary_at(revision).ids[-1:], default=0)
+    rules, vocabulary = rules_at(revision), vocabulary_at(revision)
     image_ids = {work.image_id for _, work in works}
     earlier = {(each.image_id, each.user_id): each for each in _submissions(image_ids)}
     imported = {
@@ -138,11 +140,12 @@ def import_submissions(
         submission = earlier.get((work.image_id, user.pk if user else None)) or Submission(
             project_id=project_id, image_id=work.image_id, user=user, imported=True, surplus=True
         )
-        submission.newest_tag_id = newest_tag_id
+        submission.newest_tag_id = max(vocabulary.ids[-1:], default=0)
         has_no_place = submission.surplus or submission.superseded is not None
         submission.surplus = has_no_place and work.image_id in full
         by_user[user].append((submission, work))
-    changed = {each.image_id for user in by_user for each in store_submissions(user, by_user[user])}
+    stored = (store_submissions(user, pairs, vocabulary.rules) for user, pairs in by_user.items())
+    changed = {each.image_id for submissions in stored for each in submissions}
     derive_results(revision, changed)
     Lease.objects.filter(image__in=changed - full, purpose=Purpose.WORK).delete()
     return [each for pairs in by_user.values() for each, _ in pairs if each.surplus]
