@@ -81,6 +81,17 @@ def test_a_reference_project_lends_hints_but_no_answers_or_tags(project, library
     remove_member(library, manager.user)
     manager.submit(image_id(project, 20), "apple")
     assert "may no longer read it" in train(manager, project)["error"]
+    Project.objects.filter(pk=library.pk).update(deleted_at=library.created_at)
+    assert "is in the bin" in train(manager, project)["error"]
+
+
+def test_what_becomes_gold_leaves_every_model(project, manager):
+    train(manager, project)
+    before = set(project.models.values_list("pk", flat=True))
+    manager.change("make_gold", filter={"tag": ["apple"]})
+    train(manager, project)
+    renewed = project.models.exclude(pk__in=before).values_list("method", flat=True)
+    assert set(renewed) == set(project.models.values_list("method", flat=True))
 
 
 def test_another_server_lends_hints_where_the_operator_allows_its_address(

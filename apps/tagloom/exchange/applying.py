@@ -34,7 +34,7 @@ from tagloom.projects.tag_rules import TagValues
 from tagloom.projects.tags import adopt_parents, announce, with_tags
 from tagloom.projects.vocabulary import MAX_TAGS, current_vocabulary, name_key
 from tagloom.quality.weighing import weigh
-from tagloom.suggestions.predictions import store_predictions
+from tagloom.suggestions.predictions import by_tag_id, store_predictions
 from tagloom.users.models import User
 from tagloom.users.services import stand_in
 
@@ -156,7 +156,7 @@ def _apply_chunk(
             else:
                 partial[image_id] |= answers
             if guessed:
-                predictions[image_id] |= {vocabulary.id_of(name): p for name, p in guessed.items()}
+                predictions[image_id] |= by_tag_id(guessed, vocabulary)
     store_predictions(predictions, "import")
     if partial:
         import_partial(project.pk, partial)

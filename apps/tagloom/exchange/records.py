@@ -91,8 +91,16 @@ def _state(ballot: Ballot, rules: Rules) -> str:
 def _guesses(project: Project, image_ids: list[int], least: float) -> dict[int, dict[str, float]]:
     """Only for tags on which people have not spoken."""
     results, project.revision = results_of(image_ids), Revision.read(project.pk)
-    spoken = {image_id: dict.fromkeys(results[image_id], False) for image_id in image_ids}
+    spoken = {image_id: results[image_id] for image_id in image_ids}
+    found, vocabulary = (
+        guesses_for_many(project, spoken, MAX_GUESSES),
+        current_vocabulary(project.pk),
+    )
     return {
-        image_id: {g.tag: round(g.probability, 3) for g in guessed if g.probability >= least}
-        for image_id, guessed in guesses_for_many(project, spoken, MAX_GUESSES).items()
+        image_id: {
+            each.tag: round(each.probability, 3)
+            for each in guessed
+            if each.probability >= least and vocabulary.id_of(each.tag) not in spoken[image_id]
+        }
+        for image_id, guessed in found.items()
     }

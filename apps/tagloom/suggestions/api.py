@@ -150,7 +150,7 @@ class Predictions(ProjectApi):
         body = validated(NewPredictions, request.data)
         vocabulary = vocabulary_at(self.project.revision)
         given = {
-            each["image"]: {vocabulary.id_of(name): p for name, p in each["tags"].items()}
+            each["image"]: predictions.by_tag_id(each["tags"], vocabulary)
             for each in body["predictions"]
         }
         known = self.project.images.filter(pk__in=given).values_list("pk", flat=True)

@@ -69,6 +69,6 @@ def train(project: Project, progress: Progress) -> None:
     registry.renew(
         project.pk,
         METHOD,
-        inputs=[revision.results, project.rbm_threshold],
+        inputs=[revision.results, revision.order, project.rbm_threshold],
         fit=lambda: fit(Dataset.read(project), revision.results, current(revision)),
     )

@@ -1,6 +1,6 @@
 """A machine's guesses at each image's tags. They come from a model, apart from all answers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -52,7 +52,7 @@ def best_guesses(prior: fused.Prior, vocabulary: Vocabulary, count: int) -> list
 def guesses_for_many(
     project: Project, own: Mapping[int, TagValues], count: int
 ) -> dict[int, list[Guess]]:
-    """`own` has the answers to leave out, for each image id."""
+    """`own` has the answers that rule guesses out, for each image id."""
     vocabulary = vocabulary_at(project.revision)
     if not (vocabulary and project.preannotation_method == PreannotationMethod.FUSED):
         images = project.images.filter(pk__in=own)
@@ -64,7 +64,7 @@ def guesses_for_many(
 
 
 def guesses(image: Image, own: TagValues, count: int, method: str | None = None) -> list[Guess]:
-    """The best `count`, without the tags that this person has refused."""
+    """The best `count`, of the tags that this person's answers leave possible."""
     method = method or image.project.preannotation_method
     vocabulary = vocabulary_at(image.project.revision)
     if not vocabulary:
@@ -76,17 +76,29 @@ def guesses(image: Image, own: TagValues, count: int, method: str | None = None)
         name = vocabulary.names_by_id.get(vocabulary.rules.standing_for(stored_id) or 0)
         if name and probability > 0:
             by_name.setdefault(name, Guess(name, round(probability, 5), round(score, 5)))
-    return _unrefused(by_name.values(), vocabulary, own)[:count]
+    return _possible(list(by_name.values()), vocabulary, own)[:count]
 
 
 def _from_prior(
     prior: fused.Prior, vocabulary: Vocabulary, own: TagValues, count: int
 ) -> list[Guess]:
-    return _unrefused(best_guesses(prior, vocabulary, count + len(own)), vocabulary, own)[:count]
+    spare = len(own) + (KEPT if vocabulary.rules.groups or vocabulary.rules.parents else 0)
+    return _possible(best_guesses(prior, vocabulary, count + spare), vocabulary, own)[:count]
 
 
-def _unrefused(found: Iterable[Guess], vocabulary: Vocabulary, own: TagValues) -> list[Guess]:
-    return [guess for guess in found if not own or own.get(vocabulary.id_of(guess.tag), True)]
+def _possible(found: list[Guess], vocabulary: Vocabulary, own: TagValues) -> list[Guess]:
+    """No refused tag or kind of one, and no rival of a yes or of a likelier guess."""
+    rules, kept = vocabulary.rules, set()
+    if not (own or rules.groups):
+        return found
+    values = rules.implied(own).copy()
+    for guess in sorted(found, key=lambda each: -each.probability):
+        tag_id = vocabulary.id_of(guess.tag)
+        line = [tag_id, *rules.ancestors(tag_id)]
+        if all(values.get(t, True) and not any(map(values.get, rules.rivals(t))) for t in line):
+            values.update(dict.fromkeys(line, True))
+            kept.add(guess)
+    return [guess for guess in found if guess in kept]
 
 
 def _stored(image: Image, method: str) -> list[tuple[int, float, float]]:

@@ -18,7 +18,7 @@ from tagloom.jobs.kinds import Progress, job
 from tagloom.jobs.models import Job
 from tagloom.jobs.services import enqueue
 from tagloom.projects.models import Project, Revision
-from tagloom.projects.vocabulary import vocabulary_at
+from tagloom.projects.vocabulary import Vocabulary, vocabulary_at
 from tagloom.suggestions import fused_training, names
 from tagloom.suggestions.extractors import extractor_for
 from tagloom.suggestions.features import DETAIL
@@ -29,6 +29,13 @@ ROWS_AT_ONCE = 2500
 
 # Probabilities by tag id, for each image id.
 Predictions = Mapping[int, Mapping[int, float]]
+
+
+def by_tag_id(guessed: Mapping[str, float], vocabulary: Vocabulary) -> dict[int, float]:
+    """Where several names stand for one tag, as after a merge, the highest probability stays."""
+    return {
+        vocabulary.id_of(name): guessed[name] for name in sorted(guessed, key=guessed.__getitem__)
+    }
 
 
 def store_predictions(predictions: Predictions, model: str) -> None:

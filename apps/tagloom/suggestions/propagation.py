@@ -89,7 +89,8 @@ def train(project: Project, method: str, progress: Progress) -> None:
         return GuessTable(image_ids, data.vocabulary.id_array, table)
 
     if count := described(project.images.all(), project.extractor).count():
-        inputs: list[object] = [Revision.read(project.pk).results, count, project.extractor]
+        revision = Revision.read(project.pk)
+        inputs: list[object] = [revision.results, revision.order, count, project.extractor]
         if method == PreannotationMethod.LWTP:
             inputs += [steps, reference.version(settings)]
         registry.renew(project.pk, method, inputs, fit)

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array, lil_array, vstack
 from tagloom.annotations.serializers import TagNames
 from tagloom.core.errors import explain
 from tagloom.core.outbound import OutboundError, post_json
-from tagloom.core.validation import validated
+from tagloom.core.validation import require, validated
 from tagloom.engine.arrays import Floats
 from tagloom.engine.lwtp.supplement import hints_from
 from tagloom.jobs.kinds import JobError, Progress
@@ -66,6 +66,7 @@ def _search(settings: LwtpSettings, extractor_key: str) -> Search:
     if settings.reference_url:
         return partial(_ask_server, settings, extractor_key)
     chosen, user = Project.objects.filter(pk=settings.reference_project_id or 0), settings.chosen_by
+    require(chosen.exists(), "Its project is in the bin. Restore it, or choose another.")
     project = user and user.is_active and policy.reachable(user, chosen, Role.REVIEWER).first()
     if not project:
         raise ValidationError("The manager who chose it may no longer read it. Choose it again.")
