@@ -101,3 +101,12 @@ def test_alpha_matches_krippendorffs_binary_example():
 )
 def test_a_habit_is_named_only_on_enough_evidence(record, habit):
     assert record.habit() == habit
+
+
+def test_specificity_is_unknown_until_an_absent_tag_is_in_question():
+    items, voters = np.repeat(np.arange(300), 3), np.tile(np.arange(3), 300)
+    kinds = np.full(900, Vote.TYPED)
+    assert np.isnan(estimate(Votes(items, voters, kinds)).specificity).all()
+    kinds[[1, 2, 4, 5]] = Vote.UNSEEN
+    known = np.where(np.arange(300) < 2, 0, np.nan)
+    assert estimate(Votes(items, voters, kinds), known).specificity.tolist() == [0, 1, 1]

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tagloom.annotations.models import Purpose, Submission
 from tagloom.dispatch.checks import gold_share_for
-from tagloom.quality.models import Skill
+from tagloom.quality.models import Agreement, Skill
 from tagloom.suggestions.dataset import Dataset
 from tests.support.data import image_id, make_project
 from tests.support.pages import on_image, start, type_tag
@@ -138,3 +138,35 @@ def test_the_workspace_teaches_after_each_practice_image(project, ann, manager, 
     expect(page.locator("#lesson-lists dd")).to_have_text(["cat", "sea", "dog"])
     page.keyboard.press("Escape")
     on_image(page, "g/1.jpg")
+
+
+@pytest.mark.parametrize(
+    ("answer", "habit"),
+    [
+        (lambda number: [*truth(number), TAGS[(number + 1) % 4]], ""),
+        (lambda number: truth(number + 1), "answers at random"),
+        (lambda _: TAGS, "accepts everything"),
+    ],
+)
+def test_someone_who_is_shown_nothing_is_judged_on_what_they_leave_out_too(
+    project, ann, answer, habit
+):
+    for number in range(GOLD):
+        ann.submit(image_id(project, number), *answer(number))
+    assert Skill.objects.get().habit == habit
+
+
+def test_a_habit_goes_with_its_evidence(project, ann, bob, manager):
+    for number in range(6):
+        for person in (ann, bob):
+            person.submit(image_id(project, number), *TAGS, shown=TAGS)
+    run_jobs()
+    assert Agreement.objects.exists()
+    suspects = Skill.objects.exclude(habit="").values_list("user__username", flat=True)
+    manager.post("projects/zoo/standings/", username="ann", standing="active")
+    run_jobs()
+    assert list(suspects.all()) == ["bob"]
+    manager.change("unmake_gold", filter={})
+    run_jobs()
+    assert not suspects.exists()
+    assert not Agreement.objects.exists()

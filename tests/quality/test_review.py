@@ -122,3 +122,30 @@ def test_feedback_follows_parents_merges_and_sweeps(project, manager, reviewer, 
     reviewer.post(f"images/{images[3]}/decide/", positive=["sun"], negative=["dog"])
     told = [(c["image"], c["tag"]) for c in ann.get("projects/zoo/feedback/")["corrections"]]
     assert told == [(images[3], "dog"), (images[2], "sun"), (images[1], "animal")]
+
+
+def test_an_audit_holds_no_tag_against_those_who_could_not_give_it(project, manager, ann, bob):
+    image = image_id(project, 0)
+    ann.submit(image, "cat")
+    manager.post("projects/zoo/tags/", names=["grass"])
+    manager.change("delete", filter={"state": "open"})
+    manager.post("projects/zoo/audits/", size=1)
+    bob.submit(bob.next(project), "cat", "grass")
+    manager.post("projects/zoo/tags/", names=["animal"])
+    manager.change("add_tag", tag="animal", filter={})
+    [found] = manager.get("projects/zoo/audits/")["results"]
+    assert (found["precision"]["value"], found["recall"]["value"]) == (1, 1)
+
+
+def test_an_audit_gives_its_images_up(db, root):
+    project = make_project(images=4, labels={f"g/{n}.jpg": ["cat"] for n in range(4)})
+    first, ann = audits.start_audit(project, 4, None), Api(make_member(project, "ann"))
+    ann.submit(ann.next(project), "cat")
+    audits.stop_audit(first, None)
+    assert audits.findings(first).done == 1
+    second = audits.start_audit(project, 4, None)
+    gold, reopened, _ = second.sample.values_list("image", flat=True)
+    root.change("make_gold", filter={"id": [gold]})
+    root.change("reopen", filter={"id": [reopened]})
+    assert [len(root.paths(state=state)) for state in ("gold", "open")] == [1, 1]
+    assert audits.findings(second).waiting == 1

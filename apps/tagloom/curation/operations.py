@@ -32,7 +32,7 @@ def _has_tag(change: Change) -> Exists:
 
 def _may_be_gold(change: Change) -> Q:
     own = Submission.objects.filter(image=OuterRef("pk"), user=change.user, superseded=None)
-    return ALIVE & Q(duty="") & Q(Q(finished=True) | Exists(own))
+    return ALIVE & NOT_GOLD & Q(Q(finished=True) | Exists(own))
 
 
 def _with_tag(change: Change) -> Q:
@@ -67,7 +67,8 @@ def _close_again(revision: Revision, change: Change, image_ids: list[int]) -> No
 
 def _set_duty(duty: str) -> Step:
     def step(revision: Revision, change: Change, image_ids: list[int]) -> None:
-        Image.with_deleted.filter(pk__in=image_ids).exclude(duty=Duty.AUDIT).update(duty=duty)
+        images = Image.with_deleted.filter(pk__in=image_ids)
+        (images if duty else images.filter(duty=Duty.GOLD)).update(duty=duty)
         derive_results(revision, image_ids)  # gold needs fewer submissions to be finished
         revision.advance("order")  # gold is not among the images that models may use
 
@@ -86,11 +87,11 @@ def _set_deleted(deleted: bool) -> Step:
     return step
 
 
-ALIVE = Q(deleted_at=None)
+ALIVE, NOT_GOLD = Q(deleted_at=None), ~Q(duty=Duty.GOLD)
 OPERATIONS = {
     Action.ADD_TAG: Operation(lambda c: ALIVE & ~Q(_has_tag(c)), _decide, _withdraw),
     Action.REMOVE_TAG: Operation(_with_tag, _decide, _withdraw),
-    Action.REOPEN: Operation(lambda _: ALIVE & Q(finished=True, duty=""), _reopen, _close_again),
+    Action.REOPEN: Operation(lambda _: ALIVE & NOT_GOLD & Q(finished=True), _reopen, _close_again),
     Action.MAKE_GOLD: Operation(_may_be_gold, _set_duty(Duty.GOLD), _set_duty("")),
     Action.UNMAKE_GOLD: Operation(lambda _: Q(duty=Duty.GOLD), _set_duty(""), _set_duty(Duty.GOLD)),
     Action.DELETE: Operation(lambda _: ALIVE, _set_deleted(True), _set_deleted(False)),

@@ -53,7 +53,10 @@ def _random_ids(images: QuerySet[Image], project: Project, size: int) -> list[in
 
 @transaction.atomic
 def stop_audit(audit: Audit, by: User | None) -> None:
-    audit.project.images.filter(audited__audit=audit, duty=Duty.AUDIT).update(duty="")
+    """A later audit may draw the images that this one did not come to."""
+    Revision.lock(audit.project_id)
+    Image.with_deleted.filter(audited__audit=audit, duty=Duty.AUDIT).update(duty="")
+    audit.sample.exclude(image__submissions__purpose=Purpose.AUDIT).delete()
     LogEntry.add(audit.project_id, by, "Stopped a blind audit")
 
 
@@ -100,9 +103,15 @@ def findings(audit: Audit) -> Findings:
     for image_id, ballots in read_ballots(image_ids, vocabulary_at(revision).rules).items():
         ballots = [each for each in ballots if not rules.is_excluded(each.user_id)]
         if blind := next((each for each in ballots if each.purpose == Purpose.AUDIT), None):
-            ours = {tag_id for tag_id, value in results[image_id].items() if value}
-            shown = set().union(*(each.shown for each in ballots if each.is_vote))
-            theirs = blind.yeses
+            stored, votes = results[image_id], [each for each in ballots if each.is_vote]
+            # A tag that was created in between is no error of either side.
+            ours = {tag for tag, value in stored.items() if value and blind.vote(tag) is not None}
+            theirs = {
+                tag
+                for tag in blind.yeses
+                if tag in stored or any(each.vote(tag) is not None for each in votes)
+            }
+            shown = set().union(*(each.shown for each in votes))
             parts = ours & theirs, ours, theirs, ours & shown, theirs & shown
             rows.append([len(part) for part in parts])
     both, ours_n, theirs_n, ours_shown, theirs_shown = np.array(rows, np.int64).reshape(-1, 5).T

@@ -19,6 +19,9 @@ from tagloom.quality.standing import set_standing
 from tagloom.users.models import User
 
 KNOWN = (Purpose.PRACTICE, Purpose.GOLD)
+# Someone who is shown nothing is taken to have weighed this many tags. Otherwise only their yeses
+# would be in question, and they would seem to accept everything.
+SCREENFUL = 15
 
 
 def add_to_record(record: Record, ballot: Ballot, truth: TagValues) -> None:
@@ -59,16 +62,20 @@ def screen(project_id: int, user: User) -> None:
         list(each.values_list("image", flat=True)[:RECENT])
         for each in (checked, own.filter(purpose=Purpose.WORK))
     )
-    ballots, results = read_ballots(gold + work, vocabulary_at(revision).rules), results_of(gold)
-    suspects = Skill.objects.filter(project=project_id).exclude(habit="")
-    distrusted = {user.pk, *rules.restricted, *suspects.values_list("user", flat=True)}
+    vocabulary = vocabulary_at(revision)
+    ballots, results = read_ballots(gold + work, vocabulary.rules), results_of(gold)
+    screenful = min(SCREENFUL, int(vocabulary.in_use.sum()))
+    distrusted = {user.pk, *rules.restricted, *suspects(project_id)}
     for image_id, given in ballots.items():
         ballot = next(each for each in given if each.user_id == user.pk and each.submission)
         if image_id in gold:
-            add_to_record(record, ballot, gold_truth(ballot, results[image_id]))
+            truth = gold_truth(ballot, results[image_id])
         else:
             peers = [b for b in counting_ballots(given, rules) if b.user_id not in distrusted]
-            add_to_record(record, ballot, _peer_truth(ballot, peers, rules))
+            truth = _peer_truth(ballot, peers, rules)
+        add_to_record(record, ballot, truth)
+        if truth and not ballot.shown:
+            record.rejections += max(screenful - len(truth.keys() | ballot.answers), 0)
 
     habit = record.habit()
     with transaction.atomic():
@@ -77,6 +84,12 @@ def screen(project_id: int, user: User) -> None:
         Skill.objects.update_or_create(found, project_id=project_id, user=user)
         if habit and is_active and _is_subject_to_rule(rules.project, user):
             set_standing(project_id, user, Standing.PAUSED, None, habit)
+
+
+def suspects(project_id: int) -> list[int]:
+    """The ids of those who were last found not to look."""
+    skills = Skill.objects.filter(project=project_id).exclude(habit="")
+    return list(skills.values_list("user", flat=True))
 
 
 def is_proven(project_id: int, user: User) -> bool:

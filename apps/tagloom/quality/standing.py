@@ -7,6 +7,7 @@ from tagloom.annotations.models import Restriction, Standing
 from tagloom.annotations.rules import rules_at
 from tagloom.projects.models import LogEntry, Revision
 from tagloom.projects.signals import results_outdated
+from tagloom.quality.models import Skill
 from tagloom.users.models import User
 
 VERBS = {Standing.ACTIVE: "Reinstated", Standing.PAUSED: "Paused", Standing.EXCLUDED: "Excluded"}
@@ -20,6 +21,8 @@ def set_standing(
     rules = rules_at(revision)
     state = {"standing": standing, "reason": reason, "changed_at": timezone.now()}
     Restriction.objects.update_or_create(state, project_id=project_id, user=user)
+    if standing == Standing.ACTIVE:  # the manager has judged the evidence
+        Skill.objects.filter(project=project_id, user=user).update(habit="", record={})
     revision.advance("rules")
     LogEntry.add(project_id, by, VERBS[standing] + (f" ({reason})" if reason else ""), user)
     if rules.is_excluded(user.pk) != (standing == Standing.EXCLUDED) or rules.project.adaptive:

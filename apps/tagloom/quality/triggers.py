@@ -9,8 +9,8 @@ from tagloom.annotations.rules import rules_at
 from tagloom.annotations.signals import work_submitted
 from tagloom.jobs.services import enqueue_rested
 from tagloom.projects.models import Revision
-from tagloom.projects.signals import results_outdated
-from tagloom.quality.screening import KNOWN, screen
+from tagloom.projects.signals import project_changed, results_outdated
+from tagloom.quality.screening import KNOWN, screen, suspects
 from tagloom.quality.weighing import weigh
 
 # New submissions. The upper bound keeps a newcomer to a large project from waiting long.
@@ -28,8 +28,8 @@ def check_work(revision: Revision, submission: Submission, **_: Any) -> None:
         enqueue_rested(weigh, revision.pk)
 
 
-@receiver(results_outdated)
+@receiver([results_outdated, project_changed])
 def weigh_again(project_id: int, **_: Any) -> None:
-    """Or an excluded person's votes would live on in the weights of those they disagreed with."""
-    if Weighing.objects.filter(project=project_id).exists():
+    """Or excluded votes and withdrawn gold would live on in other people's weights and records."""
+    if Weighing.objects.filter(project=project_id).exists() or suspects(project_id):
         enqueue_rested(weigh, project_id)

@@ -20,7 +20,7 @@ from tagloom.projects.models import Consensus, Project, Revision
 from tagloom.projects.vocabulary import Vocabulary, current_vocabulary
 from tagloom.quality.models import Agreement, Skill
 from tagloom.quality.polls import Poll, read_poll
-from tagloom.quality.screening import screen
+from tagloom.quality.screening import screen, suspects
 from tagloom.users.models import User
 
 # Screening is most of the job's cost. Once someone has passed it on this many images, each further
@@ -46,19 +46,25 @@ def weigh(project: Project, progress: Progress) -> None:
             progress.report("Counting again", 100 * number / len(outdated))
             with transaction.atomic():
                 derive_results(Revision.lock(project.pk), image_ids)
-        # Twice as far back, since peers may only now have come to a person's images.
-        for user in _due_for_screening(project, 2 * (revision.submissions - earlier)):
-            screen(project.pk, user)
+    else:
+        Agreement.objects.filter(project=project).delete()
+    # Twice as far back, since peers may only now have come to a person's images.
+    lately = 2 * (revision.submissions - earlier) if poll.items else 0
+    for user in _due_for_screening(project, lately):
+        screen(project.pk, user)
 
 
 def _due_for_screening(project: Project, submissions: int) -> QuerySet[User]:
-    """Of those who made the latest submissions, everyone in question and a sample of the rest."""
+    """Of those who made the latest submissions, everyone in question and a sample of the rest.
+
+    Suspects too, since the evidence against them may have been withdrawn.
+    """
     newest = Submission.objects.filter(project=project, imported=False).order_by("-pk")
     clear = Skill.objects.filter(project=project, habit="", record__images__gte=SETTLED)
     settled = set(clear.values_list("user", flat=True))
     lately = newest.values_list("user", flat=True)[:submissions]
     due = {each for each in lately if each not in settled or random.random() < SAMPLED}
-    return User.objects.filter(pk__in=due)
+    return User.objects.filter(pk__in=due.union(suspects(project.pk)))
 
 
 def _outdated(project: Project, poll: Poll, probabilities: Doubles) -> list[int]:

@@ -91,6 +91,7 @@ class Crowd:
     newcomer: Doubles  # (Vote,): the weights of someone with no record
     prior: Prior
     probabilities: Doubles  # (items,)
+    on_absent: Doubles  # (voters, Vote): the votes cast on items that are judged absent
 
     @property
     def weights(self) -> Doubles:
@@ -104,8 +105,13 @@ class Crowd:
 
     @property
     def specificity(self) -> Doubles:
-        """How often they do not say yes to one that is absent, among the tags in question."""
-        return np.asarray(1 - self.absent[:, YESES].sum(axis=1))
+        """How often they do not say yes to one that is absent, among the tags in question.
+
+        This is counted, and NaN where there is nothing to count. Where people only type, few absent
+        tags come into question, and the estimate would be its prior.
+        """
+        with np.errstate(invalid="ignore"):
+            return np.asarray(1 - _shares(self.on_absent)[:, YESES].sum(axis=1))
 
 
 def estimate(votes: Votes, known: Doubles | None = None, odds: Doubles | None = None) -> Crowd:
@@ -155,7 +161,8 @@ def estimate(votes: Votes, known: Doubles | None = None, odds: Doubles | None = 
         before, probabilities = probabilities, anchored(log_odds)
         if np.abs(probabilities - before).sum() <= TOLERANCE * len(before):
             break
-    return Crowd(present, absent, _weights(*crowd), prior, probabilities)
+    on_absent = (by_voter @ (probabilities < 0.5)).reshape(cast.shape)
+    return Crowd(present, absent, _weights(*crowd), prior, probabilities, on_absent)
 
 
 def _weights(present: Doubles, absent: Doubles) -> Doubles:
