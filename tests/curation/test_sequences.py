@@ -97,7 +97,7 @@ class Campaign:
         return results_of(list(gold_images(self.project.pk).values_list("pk", flat=True)))
 
 
-@pytest.mark.parametrize("seed", [0, 4, 15, 17, 20])
+@pytest.mark.parametrize("seed", [0, 4, 15, 17, 20, 30])
 def test_results_pay_and_gold_hold_and_the_work_can_be_finished(project, manager, seed):
     run = Campaign(project, manager, seed)
     for _ in range(STEPS):

@@ -126,7 +126,7 @@ def confirm(
         return Surplus()
     # Their own claim holds even if someone has since been given the whole image.
     claimed = Claim.objects.filter(user=user, tag=tag_id, image__in=values)
-    placed = Image.objects.filter(pk__in=claimed.values("image"))
+    placed = Image.objects.filter(pk__in=claimed.values("image")).exclude(duty=Duty.GOLD)
     gold: set[int] = set()
     if not obstacle:
         placed |= _not_held_by_others(project_id, user, tag_id)
