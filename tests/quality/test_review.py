@@ -1,8 +1,9 @@
 import pytest
+from django.db import connection
 from playwright.sync_api import expect
 
 from tagloom.projects.models import Role
-from tagloom.quality import audits
+from tagloom.quality import audits, review
 from tests.support.data import COLOURS, Api, image_id, make_member, make_project, photo
 from tests.support.pages import is_saved, start
 from tests.support.training import run_jobs, train
@@ -37,6 +38,14 @@ def test_a_decision_is_final_and_reaches_whoever_it_corrects(disputed, reviewer,
     ann.submit(case["image"], "sun", negative=["cat"])
     assert reviewer.get(f"images/{case['image']}/")["confidence"]["cat"] == 1
     assert reviewer.tags(case["image"]) == ["cat", "sun"]
+
+
+def test_disputes_are_found_without_reading_other_results(disputed, project):
+    if connection.vendor == "postgresql":  # which would read so small a table whole
+        connection.cursor().execute("SET enable_seqscan = off")
+    plan = review.waiting(project.pk, review.Queue.DISPUTED).explain()
+    connection.close()
+    assert "disputes" in plan
 
 
 def test_the_page_works_by_keyboard(disputed, reviewer, ann, open_page, web):

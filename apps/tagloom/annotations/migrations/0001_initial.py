@@ -125,7 +125,7 @@ class Migration(migrations.Migration):
                 ('tag', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='results', to='projects.tag')),
             ],
             options={
-                'indexes': [models.Index(fields=['tag', 'present', 'image', 'confidence'], name='results_by_tag'), models.Index(condition=models.Q(('present', True)), fields=['confidence', 'image', 'present'], name='yeses_by_confidence'), models.Index(condition=models.Q(('disputed', True)), fields=['image'], name='disputes')],
+                'indexes': [models.Index(fields=['tag', 'present', 'image', 'confidence'], name='results_by_tag'), models.Index(condition=models.Q(('present', True)), fields=['confidence', 'image', 'present'], name='yeses_by_confidence'), models.Index(condition=models.Q(('disputed', True)), fields=['image', 'tag'], name='disputes')],
                 'constraints': [models.UniqueConstraint(fields=('image', 'tag'), name='one_result_a_tag')],
             },
         ),

@@ -39,7 +39,10 @@ class ResultingTag(models.Model):
                 condition=models.Q(present=True),
                 name="yeses_by_confidence",
             ),
-            models.Index(fields=["image"], condition=models.Q(disputed=True), name="disputes"),
+            # In the review's order, or the database would rather walk through every result.
+            models.Index(
+                fields=["image", "tag"], condition=models.Q(disputed=True), name="disputes"
+            ),
         ]
 
     def __str__(self) -> str:
