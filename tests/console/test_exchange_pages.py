@@ -26,7 +26,7 @@ def test_the_list_of_exports_says_what_each_holds(client, manager):
     assert [contents for _, contents in reversed(rows)] == [
         "Results",
         "Each person's answers; with the pictures",
-        "Results; any of “cat”, “dog”; state “open”; confidence from 50%; chosen images: 1",
+        "Results; any of “cat”, “dog”; chosen images: 1; confidence from 50%; state “open”",
         "Results; with guesses from 90%; split 80/0/20",
         "The whole project, for another Tagloom",
     ]

@@ -88,7 +88,7 @@ def _contents(options: dict[str, Any]) -> str:
         parts.append(f"with guesses from {options['machine_above']:.0%}")
     if options["split"]:
         parts.append(f"split {'/'.join(map(str, options['split']))}")
-    parts += (_narrowing(name, value) for name, value in options["filter"].items())
+    parts += (_narrowing(name, value) for name, value in sorted(options["filter"].items()))
     return "; ".join(parts)
 
 
