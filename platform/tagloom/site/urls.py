@@ -8,9 +8,10 @@ from django.utils.module_loading import import_string
 from tagloom.console.admin import site
 from tagloom.site import views
 
+# Addresses are tried in order, so the busiest come first.
 APPS_WITH_AN_API = (
-    *("users", "projects", "jobs", "galleries", "quality", "suggestions", "studies"),
-    *("dispatch", "curation", "workspace", "exchange", "webhooks", "console"),
+    *("dispatch", "users", "projects", "jobs", "galleries", "quality", "suggestions"),
+    *("studies", "curation", "workspace", "exchange", "webhooks", "console"),
 )
 
 
