@@ -178,7 +178,7 @@ def exports(call: "Caller") -> None:
 
     _store_originals()
     for title, options in {
-        **{name: {"format": name} for name in FORMATS},
+        **{name: {"format": name} for name in FORMATS if name != "time-ranges"},  # no videos
         "each person's answers": {"answers": True},
         "a split": {"split": [80, 10, 10], "keep_together": "duplicates"},
         "the pictures": {"images": True},
