@@ -92,10 +92,8 @@ def _guesses(project: Project, image_ids: list[int], least: float) -> dict[int, 
     """Only for tags on which people have not spoken."""
     results, project.revision = results_of(image_ids), Revision.read(project.pk)
     spoken = {image_id: results[image_id] for image_id in image_ids}
-    found, vocabulary = (
-        guesses_for_many(project, spoken, MAX_GUESSES),
-        current_vocabulary(project.pk),
-    )
+    found = guesses_for_many(project, spoken, MAX_GUESSES)
+    vocabulary = current_vocabulary(project.pk)
     return {
         image_id: {
             each.tag: round(each.probability, 3)
